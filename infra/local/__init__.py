@@ -1,0 +1,1 @@
+"""Kafka, Postgres, the worker and the service as child processes, on loopback only."""
