@@ -113,7 +113,15 @@ def _maven_command(scratch: Path, directory: Path) -> list[str]:
         f"<dependencies>{dependencies}</dependencies></project>"
     )
     goal = "dependency:copy-dependencies"
-    return ["mvn", "--quiet", "--batch-mode", "-f", str(pom), goal, f"-DoutputDirectory={directory}"]
+    return [
+        "mvn",
+        "--quiet",
+        "--batch-mode",
+        "-f",
+        str(pom),
+        goal,
+        f"-DoutputDirectory={directory}",
+    ]
 
 
 def _fetch_with_jgo(directory: Path) -> None:

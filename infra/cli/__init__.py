@@ -1,0 +1,1 @@
+"""The `provider-journal` command. Commands import what they need only when they run."""

@@ -1,0 +1,47 @@
+"""The list of commands, and the one place where their errors become a line of text."""
+
+import re
+import sys
+from typing import NoReturn
+
+import typer
+
+from provider_journal.infra.cli import migrate, up, worker
+from provider_journal.infra.cli.terminal import escape
+from provider_journal.infra.local.errors import StackError
+from provider_journal.schemas.errors import JournalError
+
+app = typer.Typer(
+    help="Keeps everything that an LLM or agent provider returns: byte for byte, in order, timed.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # They print local variables, passwords among them.
+    rich_markup_mode=None,
+)
+app.command()(up.up)
+app.command()(migrate.migrate)
+app.command()(worker.worker)
+
+_EXTRA_OF_MODULE = {
+    **dict.fromkeys(["aiokafka", "faust", "mode", "prometheus_client", "uvloop"], "worker"),
+    **dict.fromkeys(["asyncpg", "fastapi", "jwt", "pydantic", "starlette", "uvicorn"], "query"),
+    "psutil": "local",
+}
+_EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker"}
+
+
+def main() -> None:
+    try:
+        app(prog_name="provider-journal")
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRA_OF_MODULE:
+            raise
+        extra = _EXTRA_OF_COMMAND.get(sys.argv[1], _EXTRA_OF_MODULE[error.name])
+        _fail(f'this command needs the {extra} extra: in a clone, run pip install ".[{extra}]"')
+    except (JournalError, StackError, ValueError, OSError) as error:
+        _fail(str(error) or type(error).__name__)
+
+
+def _fail(message: str) -> NoReturn:
+    message = re.sub(r"://\S*@", "://***@", " ".join(message.split()))
+    sys.exit(f"error: {escape(message)}")

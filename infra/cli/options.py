@@ -1,0 +1,17 @@
+"""The settings that several commands share. Each is a flag or a PROVIDER_JOURNAL_* variable."""
+
+from typing import Annotated, Any
+
+import typer
+
+
+def setting(name: str, help: str, **options: Any) -> Any:
+    """The option `--some-name`, which PROVIDER_JOURNAL_SOME_NAME also sets."""
+    variable = f"PROVIDER_JOURNAL_{name.upper().replace('-', '_')}"
+    return typer.Option(f"--{name}", envvar=variable, help=help, **options)
+
+
+Url = Annotated[str, setting("url", "The journal: kafka://[user:password@]host:port[?options].")]
+DatabaseUrl = Annotated[
+    str, setting("database-url", "Postgres: postgresql://user:password@host/name.")
+]

@@ -1,0 +1,22 @@
+"""`worker`."""
+
+from typing import Annotated
+
+import typer
+
+from provider_journal.infra.cli.options import DatabaseUrl, Url, setting
+
+
+def worker(
+    url: Url,
+    database_url: DatabaseUrl,
+    probe_host: Annotated[str, setting("probe-host", "Where the probes listen.")] = "127.0.0.1",
+    probe_port: Annotated[
+        int | None,
+        setting("probe-port", "Serve /healthz, /readyz and /metrics here.", min=1, max=65535),
+    ] = None,
+) -> None:
+    """Commit frames from Kafka to Postgres, and send their receipts."""
+    from provider_journal.streams.worker import run
+
+    raise typer.Exit(run(url, database_url, probe_host=probe_host, probe_port=probe_port))

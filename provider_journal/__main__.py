@@ -1,0 +1,3 @@
+from provider_journal.infra.cli.app import main
+
+main()
