@@ -1,0 +1,1 @@
+"""The data and its formats. Nothing here talks to the outside world."""
