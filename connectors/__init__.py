@@ -1,0 +1,1 @@
+"""The outside world: HTTP capture, providers, Kafka and Postgres."""

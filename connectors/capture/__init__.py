@@ -1,0 +1,1 @@
+"""Turns HTTP responses into the records and facts of an attempt."""

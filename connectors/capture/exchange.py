@@ -1,0 +1,228 @@
+"""One HTTP request of an attempt: its status and bytes in, records and facts out."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Self
+
+from provider_journal.connectors import dialects
+from provider_journal.connectors.capture.deadline import Timer
+from provider_journal.connectors.capture.labelling import Labelling
+from provider_journal.connectors.capture.outcomes import ending_of, type_of
+from provider_journal.connectors.capture.recorder import FRAME_INTERVAL_US, Recorder
+from provider_journal.connectors.capture.redaction import stored_headers
+from provider_journal.connectors.capture.sse import Splitter
+from provider_journal.connectors.dialects.base import BodyKind, Dialect, Labels, ResponseHead
+from provider_journal.schemas.errors import JournalError
+from provider_journal.schemas.records import Ending, Fact, Record, RecordKind
+from provider_journal.schemas.text import safe_label
+
+HINTS = "provider_journal"  # the key of Hints in a request's extensions
+
+_SLICE_BYTES = 64 * 1024  # bounds the blocks that are split and not yet framed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hints:
+    """What the sender of a request knows, and its response may not say."""
+
+    body_kind: BodyKind | None = None
+    session_id: str | None = None
+    run_id: str | None = None
+    dialects: Sequence[Dialect] = ()  # tried before the built-in ones
+    grace_s: float = 0.0  # time allowed past the attempt's deadline, for a last snapshot
+
+
+class Exchange:
+    """Made by `Attempt.exchange`. As a context manager, it records how the exchange ended.
+
+    `respond`, `feed` and `afeed` are public; the other methods serve the httpx transport.
+    """
+
+    def __init__(self, recorder: Recorder, sent: Fact, hints: Hints, timer: Timer) -> None:
+        self.timer = timer
+        self._recorder = recorder
+        self._sent = sent
+        self._hints = hints
+        self._labelling: Labelling | None = None
+        self._is_error = False
+        self._splitter: Splitter | None = None
+        self._body = bytearray()
+        self._last_read_at: int | None = None
+        self._dropped_at: int | None = None
+        self._ended = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        self.end(error)
+
+    def respond(self, status: int, headers: Mapping[str, str]) -> None:
+        """Record the response's status, and the few headers that are kept."""
+        if not isinstance(status, int) or not 0 <= status <= 999:
+            raise ValueError("status must be an HTTP status code, such as 200")
+        kept = stored_headers(headers)
+        head = ResponseHead(self._sent.method or "", self._sent.path or "", int(status), kept)
+        hints, recorder = self._hints, self._recorder
+        known = Labels(session_id=safe_label(hints.session_id), run_id=safe_label(hints.run_id))
+        media_type = kept.get("content-type", "").partition(";")[0].strip().lower()
+        with recorder.lock:
+            recorder.check()
+            if self._labelling or self._ended:
+                raise RuntimeError("an exchange has one response; start another exchange")
+            self._labelling = Labelling((*hints.dialects, *dialects.BUILT_IN), head, known)
+            self._is_error = not 200 <= status < 300
+            if media_type == "text/event-stream" and not self._is_error:
+                self._splitter = Splitter()
+            number, now = self._sent.exchange, recorder.now()
+            recorder.add_fact(
+                Fact("RESPONSE_STARTED", now, number, status=head.status, headers=kept)
+            )
+
+    def feed(self, chunk: bytes) -> None:
+        """Record the next bytes of the body, after content decoding, before they are used.
+
+        Waits, for the journal's timeout at most, while Kafka is behind.
+        """
+        if self._add(chunk):
+            self._recorder.channel.wait_for_room()
+            self._recorder.check()
+        self.timer.check()
+
+    async def afeed(self, chunk: bytes) -> None:
+        """`feed`, for asyncio."""
+        if self._add(chunk):
+            await self._recorder.channel.await_room()
+            self._recorder.check()
+        self.timer.check()
+
+    def check(self) -> None:
+        """Raise if the journal has failed, or the attempt is closed."""
+        self._recorder.check()
+
+    def _add(self, chunk: bytes) -> bool:
+        """Returns whether the reader must wait."""
+        recorder = self._recorder
+        now = recorder.now()
+        with recorder.lock:
+            recorder.check()
+            if self._labelling is None or self._ended:
+                raise RuntimeError("feed() belongs after respond(), inside the exchange's block")
+            self._last_read_at = now
+            if splitter := self._splitter:
+                for start in range(0, len(chunk), _SLICE_BYTES):
+                    self._split(splitter, self._labelling, chunk[start : start + _SLICE_BYTES], now)
+            else:
+                self._body += chunk
+                recorder.check_size(len(self._body))
+            recorder.send_entries_older_than(now - FRAME_INTERVAL_US)
+        return recorder.channel.link.congested
+
+    def _split(self, splitter: Splitter, labelling: Labelling, chunk: bytes, now: int) -> None:
+        for raw, framing, event_type, event_id in splitter.feed(bytes(chunk)):
+            if framing is None:
+                self._add_whole("STREAM_FRAGMENT", raw, now, _only_ids(labelling.latest))
+                continue
+            inner_type, step, provider_time, session_id, run_id, _ = labelling.read(event_type, raw)
+            self._recorder.add_record(
+                Record(
+                    "PUBLIC_EVENT",
+                    self._sent.exchange,
+                    now,
+                    session_id,
+                    run_id,
+                    event_id and safe_label(event_id),
+                    event_type and safe_label(event_type),
+                    inner_type,
+                    step,
+                    provider_time,
+                    framing,
+                    raw,
+                )
+            )
+        self._recorder.check_size(splitter.held_bytes)
+
+    def _add_whole(self, kind: RecordKind, raw: bytes, at: int, labels: Labels) -> None:
+        self._recorder.add_record(whole_record(kind, self._sent.exchange, at, raw, labels))
+
+    def end(self, error: BaseException | None) -> None:
+        with self._recorder.lock:
+            ending = "COMPLETED" if error is None else ending_of(error)
+            self._end_locked(ending, self._recorder.now(), error)
+        if error is None and not self._recorder.sealed:
+            self._recorder.check()
+
+    def broke(self, error: BaseException) -> BaseException:
+        """Record the break, and return what the caller should see."""
+        if not isinstance(error, JournalError):
+            error = self.timer.explain(error)
+        self.end(error)
+        return error
+
+    def drop(self) -> None:
+        """Note that the caller stopped reading.
+
+        Takes no lock: the garbage collector may call this in a thread that holds it.
+        """
+        self._dropped_at = self._dropped_at or self._recorder.now()
+
+    def settle(self, *, sealing: bool) -> bool:
+        """End the exchange if it was dropped, or wake its reader if it is overdue.
+
+        Returns whether it has ended. Needs the lock.
+        """
+        if sealing or self._dropped_at:
+            self._end_locked("CLOSED", self._dropped_at or self._recorder.now(), None)
+        elif not self._ended:
+            self.timer.wake_reader_if_due()
+        return self._ended
+
+    def _end_locked(self, ending: Ending, at: int, error: BaseException | None) -> None:
+        if self._ended:
+            return
+        self._ended = True
+        if self._labelling:
+            with suppress(JournalError):  # past a limit: the recorder has kept the refusal
+                self._add_the_rest(self._labelling, ending, self._last_read_at or at)
+        self._splitter, self._body = None, bytearray()
+        number = self._sent.exchange
+        self._recorder.add_fact(
+            Fact("EXCHANGE_ENDED", at, number, ending=ending, error_type=type_of(error))
+        )
+
+    def _add_the_rest(self, labelling: Labelling, ending: Ending, at: int) -> None:
+        if self._splitter:
+            self._recorder.check_size(self._splitter.held_bytes)
+            if tail := self._splitter.finish():
+                self._add_whole("STREAM_FRAGMENT", tail, at, _only_ids(labelling.latest))
+        elif self._body or self._is_error or ending == "COMPLETED":
+            self._recorder.check_size(len(self._body))
+            body, self._body = bytes(self._body), bytearray()
+            labels = labelling.read(None, body)
+            kind = self._hints.body_kind or labels.body_kind
+            self._add_whole("HTTP_ERROR_RESPONSE" if self._is_error else kind, body, at, labels)
+
+
+def whole_record(
+    kind: RecordKind, exchange: int | None, at: int, raw: bytes, labels: Labels
+) -> Record:
+    """A record that is not an event."""
+    return Record(
+        record_kind=kind,
+        exchange=exchange,
+        received_at=at,
+        session_id=labels.session_id,
+        run_id=labels.run_id,
+        provider_event_id=None,
+        outer_event_type=None,
+        inner_event_type=labels.inner_event_type,
+        step=labels.step,
+        provider_time=labels.provider_time,
+        framing=None,
+        raw=raw,
+    )
+
+
+def _only_ids(labels: Labels) -> Labels:
+    return Labels(session_id=labels.session_id, run_id=labels.run_id)

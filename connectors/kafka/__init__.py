@@ -1,0 +1,1 @@
+"""Kafka: where the topics are, and how frames and receipts travel."""

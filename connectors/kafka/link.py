@@ -1,0 +1,175 @@
+"""A process's one connection to the pipeline: frames out, replies in, on one thread of its own."""
+
+import ctypes
+import os
+import random
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Protocol
+
+from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
+
+from provider_journal.connectors.kafka.address import KafkaAddress
+from provider_journal.connectors.kafka.clients import make_producer, make_reply_consumer
+from provider_journal.schemas.avro import UndecodableMessage
+from provider_journal.schemas.errors import JournalError
+from provider_journal.schemas.limits import MIB
+from provider_journal.schemas.replies import EVERY_WRITER, Reply, decode_reply
+
+BUFFER_BYTES = 32 * MIB  # past this, readers wait for the broker
+
+_TICK_S = 0.05
+_LOOKUP_TIMEOUT_S = 1.0
+_FLUSH_AT_CLOSE_S = 2.0
+_LOGIN_ERRORS = (KafkaError._AUTHENTICATION, KafkaError.SASL_AUTHENTICATION_FAILED)
+
+
+class Waiter(Protocol):
+    def nudge(self) -> None: ...
+    def hear(self, reply: Reply) -> None: ...
+
+
+class Link:
+    def __init__(self, address: KafkaAddress, timeout_s: float) -> None:
+        self.address = address
+        self.timeout_s = timeout_s
+        self.reply_partition: int | None = None  # known once the read position is fixed
+        self.waiters: dict[bytes, Waiter] = {}  # by writer id
+        self.sweeps: set[Callable[[], None]] = set()  # each is called every tick
+        self.congested = False
+        self.failure: str | None = None  # final: the next attempt makes a new link
+        self.kafka_complaint = ""
+        self.database_unavailable_at = -float("inf")
+        self._undelivered_bytes = 0
+        self._counting = threading.Lock()
+        self._pid = os.getpid()
+        self._producer = make_producer(address, self._on_error)
+        self._consumer = make_reply_consumer(address, self._on_error)
+        _LINKS.add(self)
+        self._thread = threading.Thread(target=self._run, name="provider-journal", daemon=True)
+        self._thread.start()
+
+    def produce(self, key: bytes, value: bytes, done: Callable[[KafkaError | None], None]) -> None:
+        """Never blocks. `done` gets the delivery report, on the link's thread."""
+        if self.failure:
+            raise JournalError(self.failure)
+        size = len(value)
+
+        def on_delivery(error: KafkaError | None, _message: Message) -> None:
+            self._count(-size)
+            done(error)
+
+        try:
+            self._producer.produce(self.address.topic, value, key, on_delivery=on_delivery)
+        except BufferError:
+            raise JournalError(
+                f"Kafka at {self.address} is too far behind: the buffer is full"
+            ) from None
+        except KafkaException as error:
+            raise JournalError(f"Kafka refused a frame: {error.args[0].str()}") from None
+        self._count(size)
+
+    def close(self) -> None:
+        if self._pid != os.getpid():
+            return
+        self.failure = self.failure or "the journal was closed while the attempt was open"
+        if self._thread is not threading.current_thread():
+            self._thread.join(_TICK_S + 3 * _LOOKUP_TIMEOUT_S + _FLUSH_AT_CLOSE_S)
+
+    def _count(self, size: int) -> None:
+        with self._counting:
+            self._undelivered_bytes += size
+            self.congested = self._undelivered_bytes > BUFFER_BYTES
+
+    def _run(self) -> None:
+        try:
+            while not self.failure and self.reply_partition is None:
+                self._fix_read_position()
+            while not self.failure:
+                self._tick()
+                self._read_replies(until=time.monotonic() + _TICK_S)
+        except JournalError as error:
+            self.failure = str(error)
+        except BaseException as error:
+            self.failure = f"the journal's thread stopped on {type(error).__name__}"
+            raise
+        finally:
+            self._tick()  # tells those who wait
+            self._producer.flush(_FLUSH_AT_CLOSE_S)
+            self._producer.purge()
+            self._consumer.close()
+            del self._consumer
+
+    def _fix_read_position(self) -> None:
+        """Start at the end of one reply partition, before any frame asks for a reply there."""
+        topic = self.address.receipts_topic
+        try:
+            self._partitions_of(self.address.topic)
+            partition = random.SystemRandom().choice(self._partitions_of(topic))
+            ends = self._consumer.get_watermark_offsets(
+                TopicPartition(topic, partition), timeout=_LOOKUP_TIMEOUT_S
+            )
+            if ends:
+                self._consumer.assign([TopicPartition(topic, partition, ends[1])])
+                self.reply_partition = partition
+        except KafkaException:
+            self._producer.poll(0)  # each serves its errors
+            self._consumer.poll(_TICK_S)
+
+    def _partitions_of(self, topic: str) -> list[int]:
+        found = self._producer.list_topics(topic, timeout=_LOOKUP_TIMEOUT_S).topics[topic]
+        code = found.error and found.error.code()
+        if code == KafkaError.UNKNOWN_TOPIC_OR_PART:
+            raise JournalError(
+                f"Kafka at {self.address} has no topic {topic}: run `provider-journal migrate`"
+            )
+        if code == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+            raise JournalError(f"Kafka's ACLs keep this user from the topic {topic}")
+        led = [number for number, partition in found.partitions.items() if partition.leader >= 0]
+        if not led:
+            raise KafkaException(found.error)
+        return led
+
+    def _tick(self) -> None:
+        self._producer.poll(0)
+        for waiter in self.waiters.copy().values():
+            waiter.nudge()
+        for sweep in self.sweeps.copy():
+            sweep()
+
+    def _read_replies(self, until: float) -> None:
+        while (left := until - time.monotonic()) > 0:
+            message = self._consumer.poll(max(left, 0.001))
+            if message is None:
+                return
+            if error := message.error():
+                self._on_error(error)
+            elif message.key() == EVERY_WRITER:
+                self.database_unavailable_at = time.monotonic()
+            elif waiter := self.waiters.get(message.key() or b""):
+                with suppress(UndecodableMessage):
+                    waiter.hear(decode_reply(message.value() or b""))
+
+    def _on_error(self, error: KafkaError) -> None:
+        if error.code() in _LOGIN_ERRORS and self.reply_partition is None:
+            self.failure = f"Kafka at {self.address} refused the login: {error.str()}"
+        elif error.fatal():
+            self.failure = f"the Kafka producer failed: {error.str()}"
+        elif error.code() != KafkaError._ALL_BROKERS_DOWN:  # says less than the one before it
+            self.kafka_complaint = error.str()
+
+
+_LINKS: weakref.WeakSet[Link] = weakref.WeakSet()
+
+
+def _leak_the_parents_links() -> None:
+    # Destroying a client would wait for ever on threads that did not survive the fork.
+    for link in _LINKS:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(link))
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leak_the_parents_links)

@@ -1,0 +1,1 @@
+"""Postgres: connecting, migrating, storing and purging."""
