@@ -1,12 +1,14 @@
 """`up`."""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from provider_journal.infra.cli.options import setting
+from provider_journal.infra.cli.terminal import page_link
 
 Directory = Annotated[Path, setting("dir", "Where the stack keeps its data, logs and env file.")]
 
@@ -16,10 +18,11 @@ def up(directory: Directory = Path(".journal")) -> None:
     from provider_journal.infra.local.stack import Stack, until_interrupted
 
     with until_interrupted(), Stack(directory) as stack:
+        token = stack.token if sys.stdout.isatty() else None  # Keeps it out of logs.
         typer.echo(
             f"Ready: {stack.kafka.description}, {stack.postgres.description}, worker and service.\n"
             f"  journal  {stack.url}\n"
-            f"  page     {stack.api_url}\n"
+            f"  page     {page_link(stack.api_url, token=token)}\n"
             f"In another shell:  set -a; . {shlex.quote(str(stack.env_path))}; set +a\n"
             "Ctrl-C stops it. Its data is kept."
         )

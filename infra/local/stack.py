@@ -98,7 +98,7 @@ class Stack:
 
         self._start_servers(remembered, cleanup)
         self.jwt_secret = remembered.jwt_secret
-        self.token = _token(self.jwt_secret)
+        self.token = make_token(self.jwt_secret)
 
         self._report("Starting the worker and the service")
         self.service = Service(
@@ -201,7 +201,7 @@ def until_interrupted() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def _token(secret: str) -> str:
+def make_token(secret: str) -> str:
     claims = {
         "sub": "local",
         "exp": int(time.time()) + TOKEN_LIFETIME_S,

@@ -70,7 +70,7 @@ class Pipeline:
         return worker.start() if start else worker
 
     def lifecycle(self, run):
-        return fetch_lifecycle(self.api_url, self._stack.token, run)
+        return fetch_lifecycle(self.api_url, self._stack.token, run).raise_for_status().json()
 
     def sql(self, query, *arguments):
         return sql(self.database_url, query, *arguments)

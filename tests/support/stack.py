@@ -33,19 +33,17 @@ class RunningStack:
         return cls(directory, env, **fields)
 
     def lifecycle(self, run):
-        return fetch_lifecycle(self.api_url, self.token, run)
+        return fetch_lifecycle(self.api_url, self.token, run).raise_for_status().json()
 
 
 def fetch_lifecycle(api_url, token, run):
     tenant, run_id = quote(run.tenant_id, safe=""), quote(run.processing_run_id, safe="")
-    response = httpx.get(
+    return httpx.get(
         f"{api_url}/v2/tenants/{tenant}/runs/{run_id}/lifecycle",
         headers={"Authorization": f"Bearer {token}"},
         timeout=60,
         trust_env=False,
     )
-    assert response.status_code == 200, response.text
-    return response.json()
 
 
 def sql(database_url, query, *arguments):
@@ -85,3 +83,13 @@ def wait_until(condition, timeout=30):
         assert time.monotonic() < deadline, f"{condition} did not come true within {timeout} s"
         time.sleep(0.05)
     return value
+
+
+def assert_plain_error(result, *expected):
+    """A failed command says one line, which holds each expected text."""
+    assert result.returncode == 1, result.stderr
+    assert "Traceback" not in result.stderr
+    line = result.stderr.splitlines()[-1]
+    assert line.startswith("error: ")
+    for text in expected:
+        assert text in line

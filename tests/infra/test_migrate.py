@@ -1,0 +1,163 @@
+import asyncio
+import contextlib
+
+import pytest
+from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
+
+from provider_journal import JournalError
+from provider_journal.connectors.kafka import admin as topics
+from provider_journal.connectors.kafka.address import KafkaAddress
+from provider_journal.connectors.postgres import migrate
+from provider_journal.connectors.postgres.connection import SCHEMA_VERSION
+from provider_journal.infra.local.ports import free_port
+from tests.support.pipeline import unique_name
+from tests.support.stack import assert_plain_error, cli, sql, wait_until
+
+
+@pytest.fixture
+def empty_database(stack):
+    name = unique_name()
+
+    def create(options=""):
+        sql(stack.database_url, f"CREATE DATABASE {name} {options}")
+        return f"{stack.database_url.rpartition('/')[0]}/{name}"
+
+    yield create
+    sql(stack.database_url, f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def admin(stack):
+    return AdminClient(KafkaAddress.parse(stack.url).client_config())
+
+
+@pytest.fixture
+def address(stack, admin):
+    """Of topics that do not exist yet."""
+    address = KafkaAddress.parse(f"{stack.url}?topic={unique_name()}")
+    yield address
+    for deletion in admin.delete_topics([address.topic, address.receipts_topic]).values():
+        with contextlib.suppress(Exception):
+            deletion.result()
+
+
+def test_migrate_creates_everything_and_can_be_run_again(stack, empty_database, address, admin):
+    env = {"PROVIDER_JOURNAL_DATABASE_URL": empty_database(), "PROVIDER_JOURNAL_PARTITIONS": "3"}
+    url = f"{stack.url}?topic={address.topic}"
+
+    first = cli("migrate", "--url", url, env=env)
+    second = cli("migrate", "--url", url, "--partitions", 5, env=env)
+
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert first.stdout.splitlines() == [
+        f"schema {SCHEMA_VERSION}: applied",
+        f"topic {address.topic}: created (partitions 3, replication 1)",
+        f"topic {address.receipts_topic}: created (partitions 3, replication 1)",
+    ]
+    assert second.stdout == first.stdout.replace("applied", "up to date").replace(
+        "created", "exists"
+    )
+    assert "no synchronous standby" in first.stderr and "has replication 1" in first.stderr
+    resource = ConfigResource("topic", address.topic)
+    config = admin.describe_configs([resource])[resource].result()
+    assert config["retention.ms"].value == str(24 * 3600 * 1000)
+
+
+def test_migrations_at_once_apply_each_file_once(empty_database):
+    url = empty_database()
+
+    async def race():
+        return await asyncio.gather(*(migrate.migrate_database(url) for _ in range(4)))
+
+    assert sorted(schema.changed for schema in asyncio.run(race())) == [False, False, False, True]
+
+
+def test_a_failed_migration_leaves_the_version_before_it(empty_database, monkeypatch):
+    url = empty_database()
+    files = {**migrate._migrations(), SCHEMA_VERSION + 1: "CREATE TABLE half (); SELECT 1 / 0"}
+    monkeypatch.setattr(migrate, "_migrations", lambda: files)
+    with pytest.raises(JournalError, match="division by zero"):
+        asyncio.run(migrate.migrate_database(url))
+    left = sql(url, "SELECT max(version), to_regclass('half') FROM journal.migrations")
+    assert tuple(left[0]) == (SCHEMA_VERSION, None)
+
+
+def test_a_newer_schema_is_refused(idle_pipeline):
+    idle_pipeline.sql("INSERT INTO journal.migrations VALUES (9999)")
+    assert_plain_error(cli("migrate", env=idle_pipeline.env), "schema 9999", "upgrade")
+
+
+def test_a_database_that_cannot_hold_every_text_is_refused(empty_database):
+    url = empty_database("ENCODING 'LATIN1' TEMPLATE template0")
+    with pytest.raises(JournalError, match=r"LATIN1.*ENCODING 'UTF8'"):
+        asyncio.run(migrate.migrate_database(url))
+
+
+def test_an_old_postgres_is_refused(empty_database, monkeypatch):
+    monkeypatch.setattr(migrate, "MIN_POSTGRES", 99)
+    with pytest.raises(JournalError, match="needs Postgres 99 or newer; this is"):
+        asyncio.run(migrate.migrate_database(empty_database()))
+
+
+def test_asynchronous_commits_get_a_warning(empty_database):
+    url = empty_database()
+    sql(url, f"ALTER DATABASE {url.rpartition('/')[2]} SET synchronous_commit = off")
+    warnings = asyncio.run(migrate.migrate_database(url)).warnings
+    assert [warning.partition(":")[0] for warning in warnings] == [
+        "Postgres has synchronous_commit off",
+        "Postgres has no synchronous standby",
+    ]
+
+
+def test_weak_settings_of_an_existing_topic_get_warnings(address, admin):
+    weak = {
+        "min.insync.replicas": "2",
+        "unclean.leader.election.enable": "true",
+        "cleanup.policy": "compact",
+        "max.message.bytes": "500000",
+        "retention.ms": "-1",
+    }
+    admin.create_topics([NewTopic(address.topic, 1, 1, config=weak)])[address.topic].result()
+    wait_until(lambda: address.topic in admin.list_topics().topics)
+    frames, _ = topics.ensure_topics(address, partitions=1)
+    assert [warning.partition(" has ")[2].partition(":")[0] for warning in frames.warnings] == [
+        "replication 1",
+        "min.insync.replicas 2",
+        "unclean leader election on",
+        "compaction on",
+        "max.message.bytes under 1 MB",
+        "a retention over 7 days",
+    ]
+
+
+def test_our_own_settings_on_three_brokers_get_no_warning():
+    config = topics._config(3, topics.FRAMES_RETENTION_MS)
+    assert list(topics._weaknesses(3, config, holds_frames=True)) == []
+    (weakness,) = topics._weaknesses(3, {**config, "min.insync.replicas": "1"}, holds_frames=True)
+    assert weakness.startswith("min.insync.replicas 1")
+
+
+def test_more_replicas_than_brokers_is_a_plain_error(address):
+    with pytest.raises(JournalError, match=r"did not create the topic.*only 1 broker"):
+        topics.ensure_topics(address, partitions=1, replication=3)
+
+
+def test_an_absent_broker_is_named(monkeypatch):
+    monkeypatch.setattr(topics, "TIMEOUT_S", 0.5)
+    address = KafkaAddress.parse(f"kafka://127.0.0.1:{free_port()}")
+    with pytest.raises(JournalError, match=f"cannot connect to Kafka at {address}.*refused"):
+        topics.ensure_topics(address, partitions=1)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:hunter2@127.0.0.1:{port}/journal",
+        "postgresql://me:hunter2/x@127.0.0.1:{port}/journal",
+        "mysql://me:hunter2@127.0.0.1:{port}/journal",
+    ],
+)
+def test_a_bad_database_url_is_not_repeated(url):
+    with pytest.raises(JournalError) as raised:
+        asyncio.run(migrate.migrate_database(url.format(port=free_port())))
+    assert "hunter2" not in str(raised.value)
