@@ -3,6 +3,7 @@
 from provider_journal.connectors.capture.attempt import Attempt, Receipt
 from provider_journal.connectors.capture.journal import Journal
 from provider_journal.connectors.capture.transport import instrument
+from provider_journal.connectors.dialects.base import Dialect, Labels, ResponseHead
 from provider_journal.schemas.errors import AttemptExists, DeadlineExceeded, JournalError
 from provider_journal.schemas.identity import Run
 
@@ -10,9 +11,12 @@ __all__ = [
     "Attempt",
     "AttemptExists",
     "DeadlineExceeded",
+    "Dialect",
     "Journal",
     "JournalError",
+    "Labels",
     "Receipt",
+    "ResponseHead",
     "Run",
     "instrument",
 ]
