@@ -1,0 +1,1 @@
+"""Serves a recorded attempt again, with no provider and no journal."""
