@@ -46,7 +46,7 @@ class _Body:
         self._decoded_bytes += len(decoded)
         if self._decoded_bytes > max(MAX_RECORD_BYTES, self._wire_bytes * _MAX_EXPANSION):
             self._capture.recorder.refuse(
-                f"the response inflates more than {_MAX_EXPANSION} times, past the limit of 64 MiB; "
+                f"the response inflates more than {_MAX_EXPANSION} times, to over 64 MiB; "
                 "if that is right, ask for it with Accept-Encoding: identity"
             )
 

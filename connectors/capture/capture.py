@@ -54,15 +54,16 @@ class Capture:
             self._exchanges.append(Exchange(recorder, sent, hints, timer))
             return self._exchanges[-1]
 
-    def add_final_answer(self, answer: bytes) -> None:
+    def add_final_answer(self, answer: bytes, labels: Labels | None = None) -> None:
+        """Without labels, it gets the session and run of the record before it."""
         self._check_process()
         recorder = self.recorder
         with recorder.lock:
             recorder.check()
             self.settle()
-            last = recorder.last_record
-            labels = Labels(session_id=last.session_id, run_id=last.run_id) if last else Labels()
-            recorder.add_record(whole_record("FINAL_ANSWER", None, recorder.now(), answer, labels))
+            source = labels or recorder.last_record or Labels()
+            ids = Labels(session_id=safe_label(source.session_id), run_id=safe_label(source.run_id))
+            recorder.add_record(whole_record("FINAL_ANSWER", None, recorder.now(), answer, ids))
 
     def sweep(self) -> None:
         """What a silent stream cannot do for itself. Runs on the journal's thread."""

@@ -17,7 +17,7 @@ from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.records import Ending, Fact, Record, RecordKind
 from provider_journal.schemas.text import safe_label
 
-HINTS = "provider_journal"  # the key of Hints in a request's extensions
+HINTS = "provider_journal"  # in extensions: a request's Hints, and a response's Exchange
 
 _SLICE_BYTES = 64 * 1024  # bounds the blocks that are split and not yet framed
 

@@ -88,6 +88,7 @@ class _SyncTransport(_Transport):
         try:
             response = self._inner.handle_request(request)
             exchange.respond(response.status_code, response.headers)
+            response.extensions[HINTS] = exchange
             if response.is_closed:  # loaded already, as MockTransport's are
                 exchange.feed(response.content)
                 exchange.end(None)
@@ -124,6 +125,7 @@ class _AsyncTransport(_Transport):
             async with asyncio.timeout(exchange.timer.time_left()):
                 response = await self._inner.handle_async_request(request)
             exchange.respond(response.status_code, response.headers)
+            response.extensions[HINTS] = exchange
             if response.is_closed:
                 await exchange.afeed(response.content)
                 exchange.end(None)

@@ -38,7 +38,7 @@ class KafkaAddress:
         parts = _URL.fullmatch(url.strip()) if isinstance(url, str) else None
         if parts is None:
             raise ValueError(
-                f"the journal URL must look like {_SHAPE}, with any / ? # in a password percent-encoded"
+                f"the journal URL must look like {_SHAPE}; percent-encode / ? # in a password"
             )
         options = _read_options(parts["query"] or "")
         username, password, mechanism = _read_login(parts["login"], options.get("sasl_mechanism"))

@@ -12,6 +12,9 @@ from provider_journal.schemas.errors import JournalError
 _log = logging.getLogger("provider_journal.kafka")
 _log.addHandler(logging.NullHandler())
 
+LOOKUP_TIMEOUT_S = 1.0
+LOGIN_ERRORS = (KafkaError._AUTHENTICATION, KafkaError.SASL_AUTHENTICATION_FAILED)
+
 _SHARED = {
     "client.id": "provider-journal",
     "allow.auto.create.topics": False,
@@ -30,8 +33,6 @@ _PRODUCER = {
     "request.timeout.ms": 4000,
     "retry.backoff.max.ms": 500,
     "partitioner": "murmur2_random",
-    # Long after its attempt has failed, a frame is still worth delivering.
-    "message.timeout.ms": 300_000,
     # The last resort: readers are slowed far below this.
     "queue.buffering.max.kbytes": 1024 * 1024,
     "queue.buffering.max.messages": 1_000_000,
@@ -47,9 +48,11 @@ _CONSUMER = {
 }
 
 
-def make_producer(address: KafkaAddress, on_error: Callable[[KafkaError], None]) -> Producer:
+def make_producer(
+    address: KafkaAddress, on_error: Callable[[KafkaError], None], *, timeout_ms: int
+) -> Producer:
     try:
-        return Producer(_config(address, _PRODUCER, on_error))
+        return Producer(_config(address, {**_PRODUCER, "message.timeout.ms": timeout_ms}, on_error))
     except KafkaException as error:
         raise _bad_settings(error) from None
 
@@ -61,6 +64,26 @@ def make_reply_consumer(address: KafkaAddress, on_error: Callable[[KafkaError], 
         return Consumer(_config(address, settings, on_error))
     except KafkaException as error:
         raise _bad_settings(error) from None
+
+
+def led_partitions(producer: Producer, address: KafkaAddress, topic: str) -> list[int]:
+    """Raises KafkaException where waiting may help, and JournalError where it would not."""
+    found = producer.list_topics(topic, timeout=LOOKUP_TIMEOUT_S).topics[topic]
+    code = found.error and found.error.code()
+    if code == KafkaError.UNKNOWN_TOPIC_OR_PART:
+        raise JournalError(
+            f"Kafka at {address} has no topic {topic}: run `provider-journal migrate`"
+        )
+    if code == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+        raise JournalError(f"Kafka's ACLs keep this user from the topic {topic}: grant it access")
+    led = [number for number, partition in found.partitions.items() if partition.leader >= 0]
+    if not led:
+        raise KafkaException(found.error)
+    return led
+
+
+def login_refused(address: KafkaAddress, error: KafkaError) -> JournalError:
+    return JournalError(f"Kafka at {address} refused the login: {error.str()}")
 
 
 def _config(

@@ -13,7 +13,14 @@ from typing import Protocol
 from confluent_kafka import KafkaError, KafkaException, Message, TopicPartition
 
 from provider_journal.connectors.kafka.address import KafkaAddress
-from provider_journal.connectors.kafka.clients import make_producer, make_reply_consumer
+from provider_journal.connectors.kafka.clients import (
+    LOGIN_ERRORS,
+    LOOKUP_TIMEOUT_S,
+    led_partitions,
+    login_refused,
+    make_producer,
+    make_reply_consumer,
+)
 from provider_journal.schemas.avro import UndecodableMessage
 from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.limits import MIB
@@ -22,9 +29,8 @@ from provider_journal.schemas.replies import EVERY_WRITER, Reply, decode_reply
 BUFFER_BYTES = 32 * MIB  # past this, readers wait for the broker
 
 _TICK_S = 0.05
-_LOOKUP_TIMEOUT_S = 1.0
 _FLUSH_AT_CLOSE_S = 2.0
-_LOGIN_ERRORS = (KafkaError._AUTHENTICATION, KafkaError.SASL_AUTHENTICATION_FAILED)
+_KEEP_TRYING_MS = 300_000  # long after its attempt has failed, a frame is still evidence
 
 
 class Waiter(Protocol):
@@ -46,7 +52,7 @@ class Link:
         self._undelivered_bytes = 0
         self._counting = threading.Lock()
         self._pid = os.getpid()
-        self._producer = make_producer(address, self._on_error)
+        self._producer = make_producer(address, self._on_error, timeout_ms=_KEEP_TRYING_MS)
         self._consumer = make_reply_consumer(address, self._on_error)
         _LINKS.add(self)
         self._thread = threading.Thread(target=self._run, name="provider-journal", daemon=True)
@@ -77,7 +83,7 @@ class Link:
             return
         self.failure = self.failure or "the journal was closed while the attempt was open"
         if self._thread is not threading.current_thread():
-            self._thread.join(_TICK_S + 3 * _LOOKUP_TIMEOUT_S + _FLUSH_AT_CLOSE_S)
+            self._thread.join(_TICK_S + 3 * LOOKUP_TIMEOUT_S + _FLUSH_AT_CLOSE_S)
 
     def _count(self, size: int) -> None:
         with self._counting:
@@ -107,10 +113,12 @@ class Link:
         """Start at the end of one reply partition, before any frame asks for a reply there."""
         topic = self.address.receipts_topic
         try:
-            self._partitions_of(self.address.topic)
-            partition = random.SystemRandom().choice(self._partitions_of(topic))
+            led_partitions(self._producer, self.address, self.address.topic)
+            partition = random.SystemRandom().choice(
+                led_partitions(self._producer, self.address, topic)
+            )
             ends = self._consumer.get_watermark_offsets(
-                TopicPartition(topic, partition), timeout=_LOOKUP_TIMEOUT_S
+                TopicPartition(topic, partition), timeout=LOOKUP_TIMEOUT_S
             )
             if ends:
                 self._consumer.assign([TopicPartition(topic, partition, ends[1])])
@@ -118,20 +126,6 @@ class Link:
         except KafkaException:
             self._producer.poll(0)  # each serves its errors
             self._consumer.poll(_TICK_S)
-
-    def _partitions_of(self, topic: str) -> list[int]:
-        found = self._producer.list_topics(topic, timeout=_LOOKUP_TIMEOUT_S).topics[topic]
-        code = found.error and found.error.code()
-        if code == KafkaError.UNKNOWN_TOPIC_OR_PART:
-            raise JournalError(
-                f"Kafka at {self.address} has no topic {topic}: run `provider-journal migrate`"
-            )
-        if code == KafkaError.TOPIC_AUTHORIZATION_FAILED:
-            raise JournalError(f"Kafka's ACLs keep this user from the topic {topic}")
-        led = [number for number, partition in found.partitions.items() if partition.leader >= 0]
-        if not led:
-            raise KafkaException(found.error)
-        return led
 
     def _tick(self) -> None:
         self._producer.poll(0)
@@ -154,8 +148,8 @@ class Link:
                     waiter.hear(decode_reply(message.value() or b""))
 
     def _on_error(self, error: KafkaError) -> None:
-        if error.code() in _LOGIN_ERRORS and self.reply_partition is None:
-            self.failure = f"Kafka at {self.address} refused the login: {error.str()}"
+        if error.code() in LOGIN_ERRORS and self.reply_partition is None:
+            self.failure = str(login_refused(self.address, error))
         elif error.fatal():
             self.failure = f"the Kafka producer failed: {error.str()}"
         elif error.code() != KafkaError._ALL_BROKERS_DOWN:  # says less than the one before it

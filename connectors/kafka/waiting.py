@@ -123,7 +123,7 @@ class Wait:
         if verdict == "RUN_CONFLICT":
             return JournalError(
                 f"run {who.processing_run_id!r} is in the journal with another source_message_id "
-                "or replay_id, or its replay_id belongs to another run; use the same ids, or new ones"
+                "or replay_id, or its replay_id belongs to another run; check the ids"
             )
         if verdict == "EXPIRED":
             return JournalError(

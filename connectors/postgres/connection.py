@@ -1,5 +1,6 @@
 """Connections that hold one role's privileges, on a schema that this release knows."""
 
+import ssl
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import asyncpg
@@ -40,27 +41,12 @@ async def connect(database_url: str, role: Role, **settings: str) -> Connection:
     Raises one of UNWELL if the server cannot be reached, and JournalError for what waiting
     would not mend.
     """
-    if not database_url.startswith(("postgresql://", "postgres://")):
-        raise JournalError("the database URL must look like postgresql://user:password@host/name")
     try:
-        connection = await asyncpg.connect(
-            database_url,
-            timeout=CONNECT_TIMEOUT_S,
-            server_settings=server_settings(role, **settings),
-        )
-    except ValueError:  # its text can quote a piece of the password
+        connection = await open_connection(database_url, server_settings(role, **settings))
+    except (asyncpg.InsufficientPrivilegeError, asyncpg.InvalidParameterValueError) as error:
         raise JournalError(
-            "the database URL cannot be read; percent-encode any @ : / ? # in its password"
-        ) from None
-    except (
-        asyncpg.InvalidAuthorizationSpecificationError,
-        asyncpg.InvalidCatalogNameError,
-        asyncpg.InsufficientPrivilegeError,
-        asyncpg.InvalidParameterValueError,
-    ) as error:
-        raise JournalError(
-            f"Postgres refused the connection: {error}. Check the database URL, run "
-            f"`provider-journal migrate`, and grant the user provider_journal_{role}."
+            f"Postgres refused the connection: {error}. Run `provider-journal migrate`, and "
+            f"grant the user provider_journal_{role}."
         ) from None
     try:
         await prepare(connection)
@@ -68,6 +54,32 @@ async def connect(database_url: str, role: Role, **settings: str) -> Connection:
         connection.terminate()
         raise
     return connection
+
+
+async def open_connection(database_url: str, settings: dict[str, str]) -> Connection:
+    """As the login itself, whatever the schema."""
+    if not database_url.startswith(("postgresql://", "postgres://")):
+        raise JournalError("the database URL must look like postgresql://user:password@host/name")
+    try:
+        return await asyncpg.connect(
+            database_url, timeout=CONNECT_TIMEOUT_S, server_settings=settings
+        )
+    except ssl.SSLCertVerificationError as error:
+        raise JournalError(
+            f"Postgres's certificate is not trusted ({error.verify_message}); "
+            "check sslrootcert and the host in the database URL"
+        ) from None
+    except (ValueError, OverflowError):  # the text can quote a piece of the password
+        raise JournalError(
+            "the database URL cannot be read; percent-encode any @ : / ? # in its password"
+        ) from None
+    except (
+        asyncpg.InvalidAuthorizationSpecificationError,
+        asyncpg.InvalidCatalogNameError,
+    ) as error:
+        raise JournalError(
+            f"Postgres refused the connection: {error}. Check the database URL."
+        ) from None
 
 
 def server_settings(role: Role, **settings: str) -> dict[str, str]:

@@ -1,0 +1,165 @@
+"""Commits a micro-batch of frames in one transaction. Any frame may come twice, or out of order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from io import BytesIO
+
+from provider_journal.connectors.postgres import rows
+from provider_journal.connectors.postgres.connection import Connection, connect
+from provider_journal.connectors.postgres.queries import load_queries
+from provider_journal.connectors.postgres.rows import StoredAttempt
+from provider_journal.schemas.avro import UndecodableMessage
+from provider_journal.schemas.frame_set import FrameSet
+from provider_journal.schemas.frames import Frame, Part, decode_frame
+from provider_journal.schemas.identity import Identity
+from provider_journal.schemas.replies import Verdict
+
+SQL = load_queries("provider_journal.connectors.postgres", "store.sql")
+
+
+@dataclass
+class Committed:
+    verdicts: list[tuple[Frame, Verdict]] = field(default_factory=list)  # for those who wait
+    frames: int = 0
+    records: int = 0
+    replayed_frames: int = 0
+    dropped_frames: int = 0  # of a refused writer, or past their retention
+
+
+async def connect_writer(database_url: str) -> Connection:
+    connection = await connect(
+        database_url,
+        "writer",
+        lock_timeout="1500ms",
+        idle_in_transaction_session_timeout="20s",
+        # Every query looks up keys. A plan made while a table was small would outlive that.
+        enable_seqscan="off",
+        enable_hashjoin="off",
+        enable_mergejoin="off",
+    )
+    # A receipt promises durability. Stronger settings, such as remote_apply, stay.
+    await connection.execute(
+        "SELECT set_config('synchronous_commit', 'on', false) "
+        "WHERE current_setting('synchronous_commit') <> 'remote_apply'"
+    )
+    return connection
+
+
+async def commit_frames(connection: Connection, frames: Sequence[Frame]) -> Committed:
+    batch = _Batch(connection)
+    await connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
+    try:
+        await batch.store(frames)
+    except Exception:
+        if not connection.is_closed():
+            await connection.execute("ROLLBACK")
+        raise
+    await connection.execute("COMMIT")
+    batch.result.verdicts = [
+        (frame, batch.verdict(frame)) for frame in frames if frame.reply_partition is not None
+    ]
+    return batch.result
+
+
+async def end_frozen_writers(connection: Connection) -> int:
+    """Free the locks of workers that have stopped talking. Returns how many there were."""
+    async with connection.transaction():
+        await connection.execute("SET LOCAL ROLE NONE")  # only the login may end its own sessions
+        return len(await connection.fetch(SQL["end_frozen_writers"]))
+
+
+class _Batch:
+    def __init__(self, connection: Connection) -> None:
+        self.result = Committed()
+        self._connection = connection
+        self._attempts: dict[bytes, StoredAttempt] = {}  # by writer id
+        self._refusals: dict[bytes, Verdict] = {}
+        self._advanced: dict[int, FrameSet] = {}
+
+    async def store(self, frames: Sequence[Frame]) -> None:
+        await self._find_attempts({frame.writer_id: frame.identity for frame in frames})
+        new: list[tuple[StoredAttempt, Frame]] = []
+        for frame in frames:
+            attempt = self._attempts.get(frame.writer_id)
+            if attempt is None:
+                self.result.dropped_frames += 1
+            elif frame.number in attempt.frames:
+                self.result.replayed_frames += 1
+            elif frame.part is None:
+                new.append(self._accept(attempt, frame))
+            elif whole := await self._assemble(attempt, frame, frame.part):
+                await self._copy([self._accept(attempt, whole)])  # now, to hold one at a time
+                del whole
+        await self._copy(new)
+        if self._advanced:
+            frame_sets = list(map(str, self._advanced.values()))
+            await self._connection.execute(SQL["save_progress"], list(self._advanced), frame_sets)
+
+    def verdict(self, frame: Frame) -> Verdict:
+        if refusal := self._refusals.get(frame.writer_id):
+            return refusal
+        committed = self._attempts[frame.writer_id].frames
+        return "COMMITTED" if committed.is_whole_up_to(frame.number) else "HOLE"
+
+    async def _find_attempts(self, identities: dict[bytes, Identity]) -> None:
+        await self._lock(list(identities))
+        unknown = identities.keys() - self._attempts.keys() - self._refusals.keys()
+        if not unknown:
+            return
+        newcomers = [_admission(id_, who) for id_, who in identities.items() if id_ in unknown]
+        newcomers.sort(key=lambda each: (each[1], each[3]))  # runs too are locked in one order
+        columns = zip(*newcomers, strict=True)
+        for writer_id, refusal in await self._connection.fetch(SQL["admit"], *columns):
+            if refusal:
+                self._refusals[writer_id] = refusal
+        await self._lock(list(unknown))
+
+    async def _lock(self, writer_ids: list[bytes]) -> None:
+        found = await self._connection.fetch(SQL["lock_attempts"], writer_ids)
+        for writer_id, attempt_id, purge_after, expired, frames in found:
+            if expired:
+                self._refusals[writer_id] = "EXPIRED"
+            else:
+                self._attempts[writer_id] = StoredAttempt(attempt_id, purge_after, FrameSet(frames))
+
+    def _accept(self, attempt: StoredAttempt, frame: Frame) -> tuple[StoredAttempt, Frame]:
+        attempt.frames.add(frame.number)
+        self._advanced[attempt.id] = attempt.frames
+        self.result.frames += 1
+        self.result.records += len(frame.records)
+        return attempt, frame
+
+    async def _assemble(self, attempt: StoredAttempt, frame: Frame, part: Part) -> Frame | None:
+        """Keep the part. Returns the whole frame once its last part has come."""
+        connection, key = self._connection, (attempt.id, frame.number)
+        await connection.execute(
+            SQL["keep_part"], *key, part.index, attempt.purge_after, part.payload
+        )
+        if await connection.fetchval(SQL["count_parts"], *key) < part.count:
+            return None
+        message = BytesIO()
+        for index in range(part.count):
+            message.write(await connection.fetchval(SQL["take_part"], *key, index) or b"")
+        whole = decode_frame(message.getvalue())
+        if (whole.writer_id, whole.number, whole.part) != (frame.writer_id, frame.number, None):
+            raise UndecodableMessage("its parts make up another frame")
+        return whole
+
+    async def _copy(self, frames: list[tuple[StoredAttempt, Frame]]) -> None:
+        copy = self._connection.copy_records_to_table
+        if any(frame.records for _, frame in frames):
+            records = rows.record_rows(frames)
+            await copy(
+                "records", schema_name="journal", columns=rows.RECORD_COLUMNS, records=records
+            )
+        if facts := list(rows.fact_rows(frames)):
+            await copy("facts", schema_name="journal", columns=rows.FACT_COLUMNS, records=facts)
+
+
+def _admission(writer_id: bytes, who: Identity) -> tuple[object, ...]:
+    who.check()
+    return (
+        *(writer_id, who.tenant_id, who.source_message_id, who.processing_run_id, who.replay_id),
+        *(who.agent_stage, who.execution_id, who.invocation_id, who.attempt),
+        *(who.opened_at, who.opened_at + who.retention_us),
+    )

@@ -1,0 +1,50 @@
+-- name: lock_attempts
+-- In a fixed order, as two workers can hold frames of one attempt during a rebalance.
+SELECT writer_id, id, purge_after, retain_until <= now(), frames::text
+FROM journal.attempts
+WHERE writer_id = ANY($1::bytea[])
+ORDER BY id
+FOR NO KEY UPDATE;
+
+-- name: admit
+SELECT writer, journal.admit(writer, tenant, source_message, processing_run, replay,
+    stage, execution, invocation, attempt, opened, retained_until)
+FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
+    $8::text[], $9::integer[], $10::timestamptz[], $11::timestamptz[])
+    AS new (writer, tenant, source_message, processing_run, replay,
+        stage, execution, invocation, attempt, opened, retained_until);
+
+-- name: save_progress
+UPDATE journal.attempts SET frames = new.frames::int4multirange
+FROM unnest($1::bigint[], $2::text[]) AS new (id, frames)
+WHERE attempts.id = new.id;
+
+-- name: keep_part
+INSERT INTO journal.parts (attempt_id, frame, index, purge_after, payload)
+VALUES ($1, $2, $3, $4, $5)
+ON CONFLICT DO NOTHING;
+
+-- name: count_parts
+SELECT count(*) FROM journal.parts WHERE (attempt_id, frame) = ($1, $2);
+
+-- name: take_part
+DELETE FROM journal.parts WHERE (attempt_id, frame, index) = ($1, $2, $3) RETURNING payload;
+
+-- name: quarantine
+-- For 30 days, or until its run expires. Counted from when it was produced, so that a replay of
+-- the topic brings back nothing that was purged.
+INSERT INTO journal.quarantine (topic, partition, "offset", produced_at, reason, key, value, purge_after)
+SELECT $1, $2, $3, $4, $5, $6, $7, purge_after
+FROM least(
+    $4::timestamptz + interval '30 days',
+    (SELECT purge_after FROM journal.runs WHERE (tenant_id, processing_run_id) = ($8, $9))
+) AS purge_after
+WHERE purge_after > now()
+ON CONFLICT DO NOTHING;
+
+-- name: end_frozen_writers
+-- A worker frozen inside COPY keeps its locks, whatever its timeouts are.
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+WHERE datname = current_database() AND usename = current_user
+    AND application_name = current_setting('application_name') AND pid <> pg_backend_pid()
+    AND wait_event_type = 'Client' AND xact_start < now() - interval '3 seconds';

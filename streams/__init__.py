@@ -1,0 +1,1 @@
+"""The Faust worker: frames in, committed rows and receipts out."""

@@ -1,0 +1,102 @@
+"""The worker's connection to Postgres. A database that is unwell is waited for, without end."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+import asyncpg
+
+from provider_journal.connectors.postgres.connection import UNWELL, Connection
+from provider_journal.connectors.postgres.store import connect_writer, end_frozen_writers
+from provider_journal.streams import metrics
+from provider_journal.streams.health import Health
+
+_log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_RETRY_AFTER_S = 0.2
+_SLOW_AFTER_S = 1.0
+# A silent connection is dropped quickly; work that is merely large gets longer on its next try.
+_FIRST_LIMIT_S, _LAST_LIMIT_S = 5.0, 40.0
+
+
+class Database:
+    def __init__(self, url: str, health: Health) -> None:
+        self.is_up = False
+        self._url = url
+        self._health = health
+        self._connection: Connection | None = None
+        self._busy_since: float | None = None
+        self._last_fault: str | None = None
+        metrics.DATABASE_UP.set_function(lambda: self.is_up)
+
+    @property
+    def keeps_writers_waiting(self) -> bool:
+        if self._busy_since is None:
+            return False
+        return not self.is_up or time.monotonic() - self._busy_since > _SLOW_AFTER_S
+
+    async def run(self, work: Callable[[Connection], Awaitable[T]]) -> T:
+        """`work` must be safe to repeat: a lost connection hides whether it was committed."""
+        self._busy_since, limit_s = time.monotonic(), _FIRST_LIMIT_S
+        try:
+            while True:
+                self._health.note_progress()
+                began = time.monotonic()
+                try:
+                    result = await self._try(work, limit_s)
+                except UNWELL as fault:
+                    if time.monotonic() - began >= limit_s:
+                        limit_s = min(2 * limit_s, _LAST_LIMIT_S)
+                    await self._recover(fault)
+                else:
+                    if self._last_fault:
+                        _log.info("Postgres answers again")
+                    self.is_up, self._last_fault = True, None
+                    return result
+        finally:
+            self._busy_since = None
+
+    async def ping(self) -> None:
+        await self.run(lambda connection: connection.execute("SELECT 1"))
+
+    async def _try(self, work: Callable[[Connection], Awaitable[T]], limit_s: float) -> T:
+        if self._connection is None or self._connection.is_closed():
+            self._connection = await connect_writer(self._url)
+        connection = self._connection
+        try:
+            # Ending the connection first spares a cancel request to a server that is not answering.
+            with _after(limit_s, connection.terminate):
+                return await work(connection)
+        except (asyncio.CancelledError, asyncpg.InterfaceError, asyncpg.InternalClientError):
+            task = asyncio.current_task()
+            if connection.is_closed() and not (task and task.cancelling()):
+                raise ConnectionError("the connection to Postgres was lost") from None
+            raise
+
+    async def _recover(self, fault: BaseException) -> None:
+        name = type(fault).__name__
+        if name != self._last_fault:
+            _log.warning("waiting for Postgres", extra={"error": name})
+        self.is_up, self._last_fault = False, name
+        if isinstance(fault, asyncpg.LockNotAvailableError):
+            with suppress(*UNWELL, asyncpg.InsufficientPrivilegeError):
+                if ended := await self._try(end_frozen_writers, _FIRST_LIMIT_S):
+                    _log.warning("ended the sessions of frozen workers", extra={"count": ended})
+            return
+        if self._connection:
+            self._connection.terminate()
+        await asyncio.sleep(_RETRY_AFTER_S)
+
+
+@contextmanager
+def _after(seconds: float, action: Callable[[], None]) -> Iterator[None]:
+    timer = asyncio.get_running_loop().call_later(seconds, action)
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -1,0 +1,138 @@
+"""The worker process: starts its parts, and ends, without acknowledging, if any of them fails."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import threading
+from asyncio import create_task
+from typing import Any, NoReturn
+
+import uvloop
+
+from provider_journal.connectors.kafka.address import KafkaAddress
+from provider_journal.connectors.kafka.replies import Replier
+from provider_journal.connectors.logs import log_as_json
+from provider_journal.schemas.errors import JournalError
+from provider_journal.streams.app import build_app
+from provider_journal.streams.bundles import Offsets
+from provider_journal.streams.committer import Committer
+from provider_journal.streams.database import Database
+from provider_journal.streams.health import STUCK_AFTER_S, Health
+
+_log = logging.getLogger(__name__)
+
+STOP_WITHIN_S = 10.0
+_NOTICE_EVERY_S = 0.5
+
+
+def run(
+    url: str,
+    database_url: str,
+    *,
+    probe_host: str = "127.0.0.1",
+    probe_port: int | None = None,
+    stuck_after_s: float = STUCK_AFTER_S,
+) -> NoReturn:
+    """Work until SIGTERM or SIGINT, then exit with 0; on a fault, exit with 1."""
+    address = KafkaAddress.parse(url)
+    log_as_json()
+    health = Health(stuck_after_s)
+    if probe_port is not None:
+        health.serve_probes(probe_host, probe_port)
+    health.start_watchdog()
+    # A batch is many small objects with no cycles; looking for them would cost a tenth of the CPU.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    uvloop.run(_work(address, database_url, health))
+    raise AssertionError("the worker ends by exiting")
+
+
+async def _work(address: KafkaAddress, database_url: str, health: Health) -> NoReturn:
+    try:
+        await _Worker(address, database_url, health).run()
+    except JournalError as error:
+        _log.critical(str(error))
+        _exit(1)
+    except BaseException:
+        _log.critical("exiting without acknowledging", exc_info=True)
+        _exit(1)
+    _log.info("stopped")
+    _exit(0)
+
+
+class _Worker:
+    def __init__(self, address: KafkaAddress, database_url: str, health: Health) -> None:
+        self._address = address
+        self._health = health
+        self._replier = Replier(address)
+        self._database = Database(database_url, health)
+        offsets = Offsets()
+        self._committer = Committer(self._database, self._replier, offsets)
+        self._app = build_app(address, self._committer, offsets, health)
+        self._stopping = asyncio.Event()
+        self._joined = False
+
+    async def run(self) -> None:
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(stop_signal, self._begin_stopping)
+        self._health.is_ready = self._is_ready
+        background = [create_task(self._stopping.wait()), create_task(self._explain_delays())]
+        await _first_of(create_task(self._connect()), *background)
+        if self._stopping.is_set():
+            return
+        committing = create_task(self._committer.run())
+        await _first_of(committing, create_task(self._consume()), *background)
+        self._committer.stop()
+        await committing
+        await self._app.stop()  # acknowledges what is stored, and leaves the group
+
+    async def _connect(self) -> None:
+        """Partitions are taken only by a worker that can serve them."""
+        if not await self._replier.connect():
+            _log.warning("waiting for Kafka", extra={"servers": str(self._address)})
+            while not await self._replier.connect():
+                self._health.note_progress()
+                await asyncio.sleep(_NOTICE_EVERY_S)
+        await self._database.ping()
+
+    async def _consume(self) -> None:
+        app = self._app
+        await app.start()
+        self._joined = True
+        _log.info("ready", extra={"topic": self._address.topic, "group": self._address.group})
+        await app._crashed.wait()
+        raise app.crash_reason or RuntimeError("Faust crashed")
+
+    async def _explain_delays(self) -> None:
+        while True:
+            await asyncio.sleep(_NOTICE_EVERY_S)
+            if self._database.keeps_writers_waiting:
+                await self._replier.say_database_is_unavailable()
+
+    def _is_ready(self) -> bool:
+        serving = self._joined and not self._app.rebalancing and not self._stopping.is_set()
+        return serving and self._database.is_up and self._health.is_alive()
+
+    def _begin_stopping(self) -> None:
+        if not self._stopping.is_set():
+            self._stopping.set()
+            threading.Timer(STOP_WITHIN_S, _give_up_draining).start()
+
+
+async def _first_of(*tasks: asyncio.Task[Any]) -> None:
+    done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    for task in done:
+        task.result()
+
+
+def _give_up_draining() -> None:
+    _log.warning("stopping before the last batch was acknowledged; it will be replayed")
+    _exit(0)
+
+
+def _exit(code: int) -> NoReturn:
+    # Not sys.exit: after a fault, Faust's own shutdown can wait without a limit.
+    logging.shutdown()
+    os._exit(code)
