@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from provider_journal.infra.cli import migrate, quarantine, record, up, worker
+from provider_journal.infra.cli import migrate, quarantine, record, serve, up, worker
 from provider_journal.infra.cli.terminal import escape
 from provider_journal.infra.local.errors import StackError
 from provider_journal.schemas.errors import JournalError
@@ -21,6 +21,8 @@ app = typer.Typer(
 app.command()(up.up)
 app.command()(migrate.migrate)
 app.command()(worker.worker)
+app.command()(serve.serve)
+app.command()(serve.token)
 app.command()(record.record)
 app.add_typer(quarantine.app, name="quarantine")
 

@@ -1,0 +1,90 @@
+"""An identity provider's public keys, fetched again as it rotates them."""
+
+import asyncio
+import ipaddress
+import logging
+import math
+import time
+from collections.abc import Sequence
+
+import httpx
+import jwt
+
+REFRESH_AFTER_S = 300.0  # how long a withdrawn key still works
+TRUST_FOR_S = 3600.0  # the same, while the identity provider is down
+MIN_FETCH_INTERVAL_S = 5.0  # tokens with made-up key ids cannot flood it
+FETCH_TIMEOUT_S = 5.0
+MAX_BYTES = 1024 * 1024
+
+log = logging.getLogger(__name__)
+
+
+class KeysUnavailable(Exception):
+    """No token can be checked."""
+
+
+class KeySet:
+    # No HS*, whose key would be the public one.
+    algorithms: Sequence[str] = (
+        *("RS256", "RS384", "RS512", "PS256", "PS384", "PS512"),
+        *("ES256", "ES384", "ES512", "EdDSA"),
+    )
+
+    def __init__(self, url: str) -> None:
+        if not _is_safe(url):
+            raise ValueError("the JWKS URL must start with https:// (http:// only on loopback)")
+        self._url = url
+        self._keys: dict[str | None, jwt.PyJWK] = {}
+        self._fetched_at = self._tried_at = -math.inf
+        self._fetching = asyncio.Lock()
+
+    async def key_for(self, token: str) -> jwt.PyJWK:
+        key_id = jwt.get_unverified_header(token).get("kid")
+        stale = _since(self._fetched_at) > REFRESH_AFTER_S
+        if key_id not in self._keys or stale:
+            await self._refresh()
+        if _since(self._fetched_at) > TRUST_FOR_S:
+            raise KeysUnavailable
+        if key_id not in self._keys:
+            raise jwt.InvalidKeyError
+        return self._keys[key_id]
+
+    async def _refresh(self) -> None:
+        async with self._fetching:
+            if _since(self._tried_at) < MIN_FETCH_INTERVAL_S:
+                return
+            try:
+                async with asyncio.timeout(FETCH_TIMEOUT_S):
+                    keys = jwt.PyJWKSet.from_json(await self._download()).keys
+            except Exception as error:  # Whatever the URL returned, the old keys still serve.
+                log.warning("cannot read keys from the JWKS URL: %s", type(error).__name__)
+            else:
+                signing = [key for key in keys if key.public_key_use in (None, "sig")]
+                self._keys = {key.key_id: key for key in signing}
+                if len(signing) == 1:  # a token need not name the only key
+                    self._keys[None] = signing[0]
+                self._fetched_at = time.monotonic()
+            self._tried_at = time.monotonic()
+
+    async def _download(self) -> str:
+        body = bytearray()
+        async with httpx.AsyncClient() as client, client.stream("GET", self._url) as response:
+            async for chunk in response.raise_for_status().aiter_bytes():
+                body += chunk
+                if len(body) > MAX_BYTES:
+                    raise OverflowError
+        return body.decode()
+
+
+def _since(moment: float) -> float:
+    return time.monotonic() - moment
+
+
+def _is_safe(url: str) -> bool:
+    try:
+        parsed = httpx.URL(url)
+        if parsed.scheme == "http":
+            return parsed.host == "localhost" or ipaddress.ip_address(parsed.host).is_loopback
+    except (httpx.InvalidURL, ValueError):
+        return False
+    return parsed.scheme == "https" and bool(parsed.host)

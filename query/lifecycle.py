@@ -1,0 +1,117 @@
+"""Writes the lifecycle document, in pieces. The same stored state gives the same bytes."""
+
+from collections.abc import AsyncIterator
+
+import asyncpg
+import msgspec
+
+from provider_journal.query.shapes import Attempt, Exchange, JournalRecord, Lifecycle
+from provider_journal.query.snapshot import Snapshot, StoredAttempt, StoredRun
+from provider_journal.query.timing import Timer
+from provider_journal.schemas.records import ExchangeFacts, Fact
+from provider_journal.schemas.times import format_time
+
+_encode = msgspec.json.Encoder().encode
+
+
+async def write_lifecycle(snapshot: Snapshot, run: StoredRun) -> AsyncIterator[bytes]:
+    stages: dict[str, list[StoredAttempt]] = {}
+    for attempt in await snapshot.attempts(run):
+        stages.setdefault(attempt.agent_stage, []).append(attempt)
+    ids = (run.tenant_id, run.source_message_id, run.processing_run_id, run.replay_id)
+    yield _encode(Lifecycle(2, *ids, format_time(run.retain_until), [])).removesuffix(b"]}")
+    for number, (name, attempts) in enumerate(stages.items()):
+        comma = b"," if number else b""
+        yield b'%b{"agent_stage":%b,"provider_response_journal":[' % (comma, _encode(name))
+        comma, summaries = b"", []
+        for attempt in attempts:
+            timer, stored = Timer(attempt.opened_at), 0
+            async for rows in snapshot.records(attempt):
+                async for piece in _write_records(snapshot, attempt, rows, timer):
+                    yield comma + piece
+                    comma = b""
+                comma, stored = b",", stored + len(rows)
+            facts = await snapshot.facts(attempt)
+            summaries.append(_encode(_summary(attempt, facts, timer, stored)))
+        yield b'],"attempts":[%b]}' % b",".join(summaries)
+    yield b"]}\n"
+
+
+async def _write_records(
+    snapshot: Snapshot, attempt: StoredAttempt, rows: list[asyncpg.Record], timer: Timer
+) -> AsyncIterator[bytes]:
+    whose = (attempt.agent_stage, attempt.execution_id, attempt.invocation_id, attempt.attempt)
+    records = []
+    for sequence, kind, *labels, at, is_base64, sha256, framing, raw in rows:
+        encoding = "base64" if is_base64 else "utf-8"
+        content = (format_time(at), encoding, sha256.hex(), framing, raw or "")
+        record = JournalRecord(*(sequence, kind, *whose, *labels, *content))
+        timer.add(record, at)
+        records.append(record)
+    text = _encode(records)[1:-1]
+    if raw is not None:
+        yield text
+        return
+    # A large record ends its batch. Its last two fields are written as they are read.
+    yield text[: text.rindex(b'"framing":')]
+    if framing is None:
+        yield b'"framing":null,"raw":"'
+    else:
+        yield b'"framing":"'
+        async for piece in snapshot.slices(attempt, sequence, "framing"):
+            yield _encode(piece)[1:-1]
+        yield b'","raw":"'
+    async for piece in snapshot.slices(attempt, sequence, "raw"):
+        yield _encode(piece)[1:-1]
+    yield b'"}'
+
+
+def _summary(
+    attempt: StoredAttempt, facts: list[tuple[int, Fact]], timer: Timer, stored: int
+) -> Attempt:
+    by_number: dict[int, ExchangeFacts] = {}
+    close, complete, refused_at = None, False, None
+    for frame, fact in facts:
+        if fact.exchange is not None:
+            by_number.setdefault(fact.exchange, ExchangeFacts(fact.exchange)).add(fact)
+        elif fact.kind == "CLOSED" and close is None:
+            close, complete = fact, frame < attempt.first_missing_frame
+        elif fact.kind == "REFUSED":
+            refused_at = refused_at or fact.at
+    exchanges = [by_number[number] for number in sorted(by_number)]
+    closed_at = close.at if close else None
+    return Attempt(
+        execution_id=attempt.execution_id,
+        invocation_id=attempt.invocation_id,
+        attempt=attempt.attempt,
+        outcome=close.outcome if close and close.outcome else "OPEN",
+        error_type=close.error_type if close else None,
+        complete=complete,
+        record_count=(close.record_count or 0) if close else stored,
+        digest=close.digest if close else None,
+        opened_at=format_time(attempt.opened_at),
+        closed_at=_time(closed_at),
+        refused_at=_time(refused_at),
+        exchanges=[_exchange(each) for each in exchanges],
+        timing=timer.finish(exchanges, closed_at),
+    )
+
+
+def _exchange(facts: ExchangeFacts) -> Exchange:
+    return Exchange(
+        exchange=facts.exchange,
+        method=facts.method,
+        path=facts.path,
+        resumed_after=facts.resumed_after,
+        sent_at=_time(facts.sent_at),
+        first_byte_at=_time(facts.first_byte_at),
+        status=facts.status,
+        headers=facts.headers and dict(sorted(facts.headers.items())),
+        ended_at=_time(facts.ended_at),
+        ending=facts.ending,
+        error_type=facts.error_type,
+    )
+
+
+def _time(microseconds: int | None) -> str | None:
+    return None if microseconds is None else format_time(microseconds)

@@ -1,0 +1,168 @@
+"""The three routes that read the journal. Checks go in the order 401, 403, 404, 410."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+import msgspec
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from provider_journal.query.access import READ_REPLAY, READ_RUN, BadToken, Caller, Tokens
+from provider_journal.query.download import Download
+from provider_journal.query.lifecycle import write_lifecycle
+from provider_journal.query.snapshot import RunKey, Snapshot
+from provider_journal.schemas.identity import check_id
+from provider_journal.schemas.times import format_time
+
+MAX_PAGE = 200
+
+_NOT_FOUND = "No such run, or it belongs to a tenant that this token does not cover."
+_bearer = HTTPBearer(bearerFormat="JWT", auto_error=False)
+
+
+def _returns(shape: str, description: str) -> dict[str, Any]:
+    schema = {"$ref": f"#/components/schemas/{shape}"}
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+
+router = APIRouter(
+    prefix="/v2/tenants/{tenant_id}",
+    default_response_class=Response,
+    responses={
+        401: _returns("Problem", "No valid token."),
+        403: _returns("Problem", "The token lacks the permission."),
+        404: _returns("Problem", "No such run, a mismatch, or another tenant."),
+        422: _returns("Problem", "A query value is out of range."),
+        503: _returns("Problem", "Busy, or Postgres or the keys cannot be reached."),
+    },
+)
+_LIFECYCLE: dict[int | str, dict[str, Any]] = {
+    200: _returns("Lifecycle", "The run's whole journal."),
+    410: _returns("Problem", "The run's retention has passed."),
+}
+
+
+class Reader:
+    """A caller with a valid token, within one request."""
+
+    def __init__(self, request: Request, caller: Caller, cleanup: AsyncExitStack) -> None:
+        self.caller = caller
+        self._request = request
+        self._cleanup = cleanup
+
+    async def admit(self, tenant_id: str, *any_permission_of: str) -> Snapshot:
+        """The only way to the database. The snapshot lasts until the response is sent."""
+        if self.caller.permissions.isdisjoint(any_permission_of):
+            raise HTTPException(403, f"This needs the permission {' or '.join(any_permission_of)}.")
+        if not self.caller.belongs_to(tenant_id) or not _could_be_stored(tenant_id):
+            raise HTTPException(404, _NOT_FOUND)
+        return await self._cleanup.enter_async_context(self._request.app.state.database.snapshot())
+
+
+async def _reader(
+    request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> AsyncIterator[Reader]:
+    tokens: Tokens = request.app.state.tokens
+    try:
+        if bearer is None:
+            raise BadToken("Send a token in the header `Authorization: Bearer ...`.")
+        caller = await tokens.caller(bearer.credentials)
+    except BadToken as error:
+        raise HTTPException(401, str(error), {"WWW-Authenticate": "Bearer"}) from None
+    request.state.subject = caller.sub
+    async with AsyncExitStack() as cleanup:
+        yield Reader(request, caller, cleanup)
+
+
+Authenticated = Annotated[Reader, Depends(_reader)]
+MustMatch = Annotated[str | None, Query(description="If given, it must be the run's.")]
+
+
+@router.get("/replays/{replay_id}/lifecycle", responses=_LIFECYCLE)
+async def replay_lifecycle(
+    reader: Authenticated,
+    tenant_id: str,
+    replay_id: str,
+    source_message_id: MustMatch = None,
+    processing_run_id: MustMatch = None,
+) -> Response:
+    """The journal of a replay. Needs SYSTEM_DEBUG_EML_RUN."""
+    tenant_id, replay_id = _decoded(tenant_id), _decoded(replay_id)
+    snapshot = await reader.admit(tenant_id, READ_REPLAY)
+    expected = (source_message_id, processing_run_id)
+    return await _lifecycle(snapshot, tenant_id, "replay_id", replay_id, *expected)
+
+
+@router.get("/runs/{processing_run_id}/lifecycle", responses=_LIFECYCLE)
+async def run_lifecycle(
+    request: Request,
+    reader: Authenticated,
+    tenant_id: str,
+    processing_run_id: str,
+    source_message_id: MustMatch = None,
+) -> Response:
+    """The journal of any run. Needs JOURNAL_READ_RUN."""
+    tenant_id, run_id = _decoded(tenant_id), _decoded(processing_run_id)
+    snapshot = await reader.admit(tenant_id, READ_RUN)
+    expected = (source_message_id, request.query_params.get("processing_run_id"))
+    return await _lifecycle(snapshot, tenant_id, "processing_run_id", run_id, *expected)
+
+
+@router.get("/runs", responses={200: _returns("RunList", "A page of runs, newest first.")})
+async def runs(
+    reader: Authenticated,
+    tenant_id: str,
+    source_message_id: Annotated[str | None, Query(description="Only this message's.")] = None,
+    cursor: Annotated[str | None, Query(description="The last page's `next_cursor`.")] = None,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 50,
+) -> Response:
+    """The runs that the caller may open. Needs either permission."""
+    tenant_id = _decoded(tenant_id)
+    snapshot = await reader.admit(tenant_id, READ_REPLAY, READ_RUN)
+    page = await snapshot.runs(
+        tenant_id,
+        only_replays=READ_RUN not in reader.caller.permissions,
+        source_message_id=_searchable(source_message_id),
+        cursor=_searchable(cursor),
+        limit=limit,
+    )
+    return Response(msgspec.json.encode(page), media_type="application/json")
+
+
+async def _lifecycle(
+    snapshot: Snapshot,
+    tenant_id: str,
+    key: RunKey,
+    value: str,
+    source_message_id: str | None,
+    processing_run_id: str | None,
+) -> Response:
+    run = await snapshot.run(tenant_id, key, value) if _could_be_stored(value) else None
+    if (
+        run is None
+        or source_message_id not in (None, run.source_message_id)
+        or processing_run_id not in (None, run.processing_run_id)
+    ):
+        raise HTTPException(404, _NOT_FOUND)
+    if run.expired:
+        raise HTTPException(410, f"This run's retention ended at {format_time(run.retain_until)}.")
+    return Download(write_lifecycle(snapshot, run))
+
+
+def _decoded(segment: str) -> str:
+    return unquote(segment, errors="surrogateescape")
+
+
+def _searchable(value: str | None) -> str | None:
+    """Postgres would refuse a NUL. No id is empty, so that finds the same nothing."""
+    return value if value is None or _could_be_stored(value) else ""
+
+
+def _could_be_stored(value: str) -> bool:
+    try:
+        check_id("id", value)
+    except ValueError:
+        return False
+    return True
