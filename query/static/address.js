@@ -1,0 +1,53 @@
+// What the page shows is named in the URL's fragment, which a browser never sends to a server.
+
+const TOKEN_KEY = "provider-journal-token";
+
+let token = withStorage((storage) => storage.getItem(TOKEN_KEY)) ?? "";
+
+/** The fragment's values. A token among them is kept for this tab, and leaves the address bar. */
+export function readAddress() {
+  const { token: given, ...address } = Object.fromEntries(
+    new URLSearchParams(location.hash.slice(1)),
+  );
+  if (given !== undefined) {
+    setToken(given);
+    replaceAddress(address);
+  }
+  return address;
+}
+
+export function linkTo(address) {
+  return `#${new URLSearchParams(Object.entries(address).filter(([, value]) => value))}`;
+}
+
+export function replaceAddress(address) {
+  history.replaceState(null, "", linkTo(address));
+}
+
+export const getToken = () => token;
+
+export function setToken(value) {
+  token = value.replace(/^\s*Bearer\s+/i, "").replace(/\s+/g, "");
+  withStorage((storage) => storage.setItem(TOKEN_KEY, token));
+}
+
+/** The tenants that the token names. Only a suggestion: the service does the checking. */
+export function tenantsOfToken() {
+  try {
+    const payload = atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"));
+    const bytes = Uint8Array.from(payload, (character) => character.charCodeAt(0));
+    const { tenants } = JSON.parse(new TextDecoder().decode(bytes));
+    return tenants.filter((tenant) => typeof tenant === "string" && tenant !== "*");
+  } catch {
+    return [];
+  }
+}
+
+/** Where the browser forbids storage, the token lasts until the page is reloaded. */
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}

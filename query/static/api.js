@@ -1,0 +1,88 @@
+// Calls to the query service. Paths are relative, so the page also works under a proxy's prefix.
+
+import { getToken } from "./address.js";
+import { breathe } from "./pacing.js";
+import { LifecycleParser } from "./parser.js";
+
+export const MAX_DOCUMENT_BYTES = 500_000_000;
+
+const STALL_MS = 60_000;
+
+/** `reason` is an HTTP status, "unreachable", "cut" or "too large". */
+export class ReadError extends Error {
+  constructor(reason, detail = "") {
+    super(detail);
+    this.reason = reason;
+  }
+}
+
+export async function fetchRuns(tenant, query, signal) {
+  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  const limited = AbortSignal.any([signal, AbortSignal.timeout(STALL_MS)]);
+  const response = await get(path`v2/tenants/${tenant}/runs` + `?${search}`, limited);
+  return response.json().catch(() => Promise.reject(new ReadError("cut")));
+}
+
+/**
+ * The whole document, or null if it still has `etag`. `body` is the API's own bytes.
+ * Anything less than the whole is a ReadError.
+ */
+export async function fetchLifecycle({ tenant, run, replay }, { signal, etag, onProgress }) {
+  const url = replay
+    ? path`v2/tenants/${tenant}/replays/${replay}/lifecycle`
+    : path`v2/tenants/${tenant}/runs/${run}/lifecycle`;
+  const stop = new AbortController();
+  const started = performance.now();
+  let timer;
+  const allowMoreTime = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => stop.abort(), STALL_MS);
+  };
+  try {
+    allowMoreTime();
+    const response = await get(url, AbortSignal.any([signal, stop.signal]), etag);
+    if (response.status === 304) return null;
+    const whole = await readWhole(response, (bytes) => {
+      allowMoreTime();
+      onProgress?.(bytes);
+    });
+    return { ...whole, etag: response.headers.get("ETag"), tookMs: performance.now() - started };
+  } finally {
+    clearTimeout(timer);
+    stop.abort();
+  }
+}
+
+async function readWhole(response, onProgress) {
+  const reader = response.body.getReader();
+  const parser = new LifecycleParser();
+  const chunks = [];
+  let bytes = 0;
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      bytes += read.value.length;
+      if (bytes > MAX_DOCUMENT_BYTES) throw new ReadError("too large");
+      chunks.push(new Blob([read.value]));
+      parser.feed(read.value);
+      onProgress(bytes);
+      await breathe();
+    }
+    return { lifecycle: parser.finish(), body: new Blob(chunks, { type: "application/json" }) };
+  } catch (error) {
+    throw error instanceof ReadError ? error : new ReadError("cut");
+  }
+}
+
+async function get(url, signal, etag) {
+  if (!/^[!-~]+$/.test(getToken())) throw new ReadError(401);
+  const headers = { Authorization: `Bearer ${getToken()}`, ...(etag && { "If-None-Match": etag }) };
+  const response = await fetch(url, { headers, signal, cache: "no-store" }).catch(() => null);
+  if (!response) throw new ReadError("unreachable");
+  if (response.ok || response.status === 304) return response;
+  const body = await response.json().catch(() => null);
+  throw new ReadError(response.status, typeof body?.detail === "string" ? body.detail : "");
+}
+
+function path(pieces, ...ids) {
+  return String.raw(pieces, ...ids.map(encodeURIComponent));
+}

@@ -1,0 +1,39 @@
+// Numbers and times in words. Times and durations are in milliseconds.
+
+const grouped = new Intl.NumberFormat("en-US");
+
+export const number = (value) => grouped.format(value);
+
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** `TIMED_OUT` as `timed out`. */
+export const words = (constant) => constant.toLowerCase().replaceAll("_", " ");
+
+/** The document's RFC 3339 time, with the microseconds that Date would drop. */
+export function parseTime(text) {
+  return text ? Date.parse(`${text.slice(0, 23)}Z`) + Number(text.slice(23, 26)) / 1000 : null;
+}
+
+export const dateTime = (text) => `${text.slice(0, 10)} ${text.slice(11, 19)} UTC`;
+
+export const exactTime = (text) => text && `${text.slice(0, 10)} ${text.slice(11, 26)} UTC`;
+
+export function duration(ms) {
+  if (ms < 9.95) return `${Number(ms.toFixed(1))} ms`;
+  if (ms < 999.5) return `${Math.round(ms)} ms`;
+  if (ms < 59_950) return `${Number((ms / 1000).toFixed(ms < 9995 ? 2 : 1))} s`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 3600) return twoUnits(seconds, 60, "min", "s");
+  if (seconds < 86_400) return twoUnits(Math.round(seconds / 60), 60, "h", "min");
+  return twoUnits(Math.round(seconds / 3600), 24, "d", "h");
+}
+
+function twoUnits(amount, base, large, small) {
+  const whole = `${Math.floor(amount / base)} ${large}`;
+  return amount % base ? `${whole} ${amount % base} ${small}` : whole;
+}
+
+export function size(bytes) {
+  if (bytes < 10_000) return count(bytes, "byte");
+  return bytes < 999_950 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}

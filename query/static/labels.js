@@ -1,0 +1,52 @@
+// The short names and coloured marks that several views share.
+
+import { el } from "./dom.js";
+import { words } from "./format.js";
+import { typeOf } from "./model.js";
+
+export const KINDS = {
+  SESSION_RESPONSE: "session",
+  PUBLIC_EVENT: "event",
+  RUN_SNAPSHOT: "snapshot",
+  HTTP_ERROR_RESPONSE: "error body",
+  FINAL_ANSWER: "answer",
+  HTTP_RESPONSE: "body",
+  STREAM_FRAGMENT: "fragment",
+};
+
+const TONES = { SUCCEEDED: "good", FAILED: "bad", TIMED_OUT: "bad", OPEN: "open" };
+
+export const kindOf = (record) => KINDS[record.record_kind] ?? words(record.record_kind);
+
+export const outcomeTag = (outcome) => el(`span.tag.${TONES[outcome] ?? "warn"}`, words(outcome));
+
+export const isIncomplete = (attempt) => !attempt.complete && !attempt.isOpen;
+
+/** A success is green only if its caller was told so, and its evidence is whole. */
+export function toneOf(attempt) {
+  if (attempt.refused_at || isIncomplete(attempt)) return "bad";
+  return TONES[attempt.outcome] ?? "warn";
+}
+
+export function attemptTags(attempt) {
+  const isDoubtful = attempt.outcome === "SUCCEEDED" && toneOf(attempt) !== "good";
+  return [
+    attempt.refused_at && el("span.tag.alarm", "refused"),
+    isIncomplete(attempt) && el("span.tag.alarm", "incomplete"),
+    isDoubtful ? el("span.tag", "succeeded") : outcomeTag(attempt.outcome),
+  ];
+}
+
+export function exchangeTags({ status, ending }) {
+  const isNormal = ending === "COMPLETED" || ending === "CLOSED";
+  return [
+    status !== null && el(status >= 400 ? "span.tag.bad" : "span.tag", status),
+    ending && !isNormal && el("span.tag.bad", words(ending)),
+  ];
+}
+
+/** A button that selects the item with this key. */
+export const linkButton = (key, ...text) => el("button.link", { "data-key": key }, text);
+
+export const recordName = (record) =>
+  `#${record.delivery_sequence} ${typeOf(record) ?? kindOf(record)}`;

@@ -1,0 +1,57 @@
+// Keeps a run up to date, at a cost to the service that does not grow with the run.
+
+import { fetchLifecycle } from "./api.js";
+
+const SHORTEST_WAIT_MS = 1000;
+const LONGEST_IDLE_WAIT_MS = 30_000;
+const REST_PER_WORK = 10; // so one tab keeps the service busy for a tenth of the time at most
+const FINAL = [401, 403, 404, 410, "too large"];
+
+/**
+ * Reads the run again for as long as `mayChange()`, while the tab is in sight. `onRead` gets
+ * each new download, or null if nothing changed. Returns a function that reads it now.
+ */
+export function follow(address, first, { signal, mayChange, onRead, onError }) {
+  let { etag, tookMs } = first;
+  let bytes = first.body.size;
+  let idleWaitMs = SHORTEST_WAIT_MS;
+  let timer;
+  let isReading = false;
+  let isDue = false;
+
+  async function read() {
+    if (isReading || signal.aborted) return;
+    clearTimeout(timer);
+    [isReading, isDue] = [true, false];
+    const started = performance.now();
+    idleWaitMs = Math.min(idleWaitMs * 1.25, LONGEST_IDLE_WAIT_MS);
+    try {
+      const download = await fetchLifecycle(address, { signal, etag });
+      if (signal.aborted) return;
+      if (download?.body.size > bytes) idleWaitMs = SHORTEST_WAIT_MS;
+      if (download) [etag, bytes] = [download.etag, download.body.size];
+      await onRead(download);
+    } catch (error) {
+      if (signal.aborted) return;
+      onError(error, FINAL.includes(error.reason));
+    }
+    tookMs = performance.now() - started;
+    isReading = false;
+    schedule();
+  }
+
+  function schedule() {
+    if (!mayChange()) return;
+    timer = setTimeout(whenInSight, Math.max(idleWaitMs, tookMs * REST_PER_WORK));
+  }
+
+  function whenInSight() {
+    if (document.hidden) isDue = true;
+    else read();
+  }
+
+  document.addEventListener("visibilitychange", () => isDue && whenInSight(), { signal });
+  signal.addEventListener("abort", () => clearTimeout(timer));
+  schedule();
+  return read;
+}

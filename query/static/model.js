@@ -1,0 +1,99 @@
+// A lifecycle document as the views use it. Times are in milliseconds.
+//
+// Whatever can be selected has a `type`, and a `key` that stays the same when the run is read again.
+
+import { parseTime } from "./format.js";
+import { breathe } from "./pacing.js";
+
+export const attemptKey = (execution, attempt) => `${attempt}/${execution}`;
+
+export const recordKey = (attempt, sequence) => `record/${sequence}/${attempt.key}`;
+
+export const typeOf = (record) => record.inner_event_type ?? record.outer_event_type;
+
+export async function buildRun(lifecycle) {
+  const stages = [];
+  for (const stage of lifecycle.stages) stages.push(await buildStage(stage));
+  const attempts = stages.flatMap((stage) => stage.attempts);
+  const silences = attempts.flatMap((attempt) => attempt.silences);
+  return {
+    lifecycle,
+    stages,
+    attempts,
+    records: attempts.flatMap((attempt) => attempt.records),
+    silence: silences.sort((a, b) => b.duration_us - a.duration_us)[0] ?? null,
+    ...extentOf(attempts),
+  };
+}
+
+/** The item of this run that has the key, if any. */
+export function find(run, key) {
+  const outline = run.attempts.flatMap((each) => [each, ...each.exchanges, ...each.spans]);
+  return [...run.stages, ...outline, ...run.records].find((item) => item.key === key);
+}
+
+async function buildStage({ agent_stage: name, attempts: listed, provider_response_journal }) {
+  const executions = [...new Set(listed.map((attempt) => attempt.execution_id))];
+  const ordinals = new Map(executions.map((id, index) => [id, index + 1]));
+  const attempts = listed.map((attempt) => {
+    // Attempts are numbered within an execution, so a second execution repeats the numbers.
+    const prefix = ordinals.size > 1 ? `${ordinals.get(attempt.execution_id)}.` : "";
+    return buildAttempt(attempt, name, prefix + attempt.attempt);
+  });
+  const byKey = new Map(attempts.map((attempt) => [attempt.key, attempt]));
+  for (const [index, record] of provider_response_journal.entries()) {
+    addRecord(byKey.get(attemptKey(record.execution_id, record.attempt)), record);
+    if (index % 500 === 0) await breathe();
+  }
+  return { type: "stage", key: `stage/${name}`, name, attempts, ...extentOf(attempts) };
+}
+
+function buildAttempt(stored, stage, number) {
+  const key = attemptKey(stored.execution_id, stored.attempt);
+  const start = parseTime(stored.opened_at);
+  const end = start + stored.timing.duration_us / 1000;
+  const owner = { ...stored, type: "attempt", key, stage, number, start, end, records: [] };
+  const timed = (part) => ({
+    ...part,
+    owner,
+    start: parseTime(part.started_at),
+    end: parseTime(part.ended_at),
+  });
+  owner.name = `${stage} attempt ${number}`;
+  owner.isOpen = stored.outcome === "OPEN";
+  owner.silences = stored.timing.silences.map(timed);
+  owner.spans = stored.timing.spans.map((span) => ({
+    ...timed(span),
+    type: "span",
+    key: `span/${span.started_at}/${key}`,
+  }));
+  owner.exchanges = stored.exchanges.map((exchange) => ({
+    ...exchange,
+    type: "exchange",
+    key: `exchange/${exchange.exchange}/${key}`,
+    owner,
+    start: parseTime(exchange.sent_at) ?? start,
+    end: parseTime(exchange.ended_at) ?? end,
+    records: [],
+  }));
+  owner.exchangeByNumber = new Map(owner.exchanges.map((each) => [each.exchange, each]));
+  return owner;
+}
+
+function addRecord(owner, record) {
+  const sequence = record.delivery_sequence;
+  record.type = "record";
+  record.key = recordKey(owner, sequence);
+  record.owner = owner;
+  record.at = parseTime(record.received_at);
+  record.missingBefore = sequence - 1 - (owner.records.at(-1)?.delivery_sequence ?? 0);
+  owner.records.push(record);
+  owner.exchangeByNumber.get(record.exchange)?.records.push(record);
+}
+
+function extentOf(attempts) {
+  return {
+    start: attempts.reduce((least, { start }) => Math.min(least, start), Infinity),
+    end: attempts.reduce((most, { end }) => Math.max(most, end), -Infinity),
+  };
+}

@@ -1,0 +1,144 @@
+// The list of a run's records, and its filters.
+
+import { byId, el, fill, refill } from "./dom.js";
+import { count, duration, number } from "./format.js";
+import { kindOf } from "./labels.js";
+import { typeOf } from "./model.js";
+import { Rows } from "./rows.js";
+
+const PREVIEW_CHARS = 160;
+const MAX_CHOICES = 500;
+
+const text = byId("filter-text");
+
+// For each menu: what it is called when open to all, and a record's values with their names.
+const FILTERS = [
+  { menu: byId("filter-attempt"), all: "All attempts", of: ({ owner }) => [owner.key] },
+  { menu: byId("filter-kind"), all: "All kinds", of: (record) => [kindOf(record)] },
+  { menu: byId("filter-type"), all: "All types", of: typesOf },
+];
+
+export class RecordList {
+  #run;
+
+  constructor(select) {
+    const draw = (record, index) => this.#row(record, index);
+    this.rows = new Rows(byId("records"), { draw, choose: select });
+    const refilter = () => {
+      this.#filter();
+      this.rows.mark(this.selectedKey);
+      this.rows.reveal(this.selectedKey);
+    };
+    for (const { menu } of FILTERS) menu.onchange = refilter;
+    text.oninput = refilter;
+    text.onkeydown = ({ key }) => key === "Enter" && this.rows.element.focus();
+  }
+
+  reset() {
+    clearFilters();
+    this.rows.show([]);
+  }
+
+  show(run) {
+    this.#run = run;
+    const names = new Map(run.attempts.map(({ key, name }) => [key, name]));
+    FILTERS.forEach((filter, index) => offerChoices(filter, run.records, index ? null : names));
+    const longest = run.attempts.reduce((most, { records }) => Math.max(most, records.length), 0);
+    const digits = Math.max(2, String(longest).length);
+    this.rows.element.parentNode.style.setProperty("--sequence-width", `${digits * 8 + 2}px`);
+    this.#filter();
+  }
+
+  /** Make a record the current one, or scroll to where anything else begins. */
+  mark(item) {
+    this.selectedKey = item.key;
+    if (item.type === "record" && item !== this.rows.current && !this.rows.items.includes(item)) {
+      clearFilters();
+      this.#filter();
+    }
+    this.rows.mark(item.key);
+    this.rows.reveal(firstRecordOf(item)?.key);
+  }
+
+  #filter() {
+    const all = this.#run.records;
+    let kept = all;
+    for (const { menu, of } of FILTERS) {
+      const wanted = menu.value;
+      if (wanted) kept = kept.filter((record) => of(record).includes(wanted));
+    }
+    const sought = text.value;
+    if (sought) kept = kept.filter((record) => contains(record, sought));
+    this.rows.show(kept);
+    const total = number(all.length);
+    fill(byId("record-count"), kept === all ? total : `${number(kept.length)} of ${total}`);
+    const why = all.length ? "No record matches the filters." : "No record has been stored.";
+    fill(byId("no-records"), why).hidden = kept.length > 0;
+  }
+
+  #row(record, index) {
+    const { owner, missingBefore, delivery_sequence: sequence } = record;
+    const { silence } = this.#run;
+    const precedesSilence = silence?.owner === owner && silence.before?.delivery_sequence === sequence;
+    const isFirst = this.rows.items[index - 1]?.owner !== owner;
+    const tone = { HTTP_ERROR_RESPONSE: "bad", FINAL_ANSWER: "good" }[record.record_kind] ?? "dim";
+    const row = el(
+      "div.record",
+      { role: "option", "aria-posinset": index + 1, "aria-setsize": this.rows.items.length },
+      el(isFirst ? "span" : "span.dim", { title: owner.name }, `${owner.stage} ${owner.number}`),
+      el("span.sequence", sequence),
+      el("span.at", offset(record.at - owner.start)),
+      el(`span.kind.${tone}`, kindOf(record)),
+      el(
+        "span",
+        missingBefore > 0 && el("span.tag.alarm", `${count(missingBefore, "record")} missing before`),
+        typeOf(record)?.slice(0, PREVIEW_CHARS) ?? el(`span.untyped.${tone}`, kindOf(record)),
+        record.step && el("span.step", record.step.slice(0, PREVIEW_CHARS)),
+      ),
+      el(
+        "span.preview",
+        precedesSilence && el("span.tag.warn", `then ${duration(silence.duration_us / 1000)} silent`),
+        record.raw_encoding === "base64" && el("span.tag", "base64"),
+        record.raw.slice(0, PREVIEW_CHARS),
+      ),
+    );
+    row.classList.toggle("first", isFirst && index > 0);
+    row.classList.toggle("silent", precedesSilence);
+    return row;
+  }
+}
+
+function typesOf({ outer_event_type: outer, inner_event_type: inner }) {
+  return outer === inner ? [outer] : [outer, inner];
+}
+
+function contains(record, sought) {
+  // A base64 record is searched in its original bytes, each read as one character.
+  const original = record.raw_encoding === "base64" ? atob(record.raw) : record.raw;
+  return original.includes(sought) || record.step?.includes(sought);
+}
+
+function offerChoices({ menu, all, of }, records, names) {
+  const values = new Set(names?.keys());
+  for (const record of names ? [] : records) {
+    for (const value of of(record)) if (value && values.size < MAX_CHOICES) values.add(value);
+  }
+  const chosen = menu.value;
+  const sorted = names ? [...values] : [...values].sort();
+  const options = sorted.map((value) => el("option", { value }, names?.get(value) ?? value));
+  refill(menu, el("option", { value: "" }, all), options);
+  if (menu.value !== chosen) menu.value = values.has(chosen) ? chosen : "";
+}
+
+function clearFilters() {
+  for (const field of [text, ...FILTERS.map(({ menu }) => menu)]) field.value = "";
+}
+
+function firstRecordOf(item) {
+  if (item.type === "record") return item;
+  if (item.type === "stage") return item.attempts[0].records[0];
+  if (item.type !== "span") return item.records[0];
+  return item.owner.records.find((record) => record.delivery_sequence >= item.first_sequence);
+}
+
+const offset = (ms) => (ms < 1e6 ? `${(ms / 1000).toFixed(3)} s` : duration(ms));

@@ -1,0 +1,84 @@
+// The bars of the waterfall. A scale is `{start, length}`, the time that the track's width shows.
+
+import { el } from "./dom.js";
+import { duration, parseTime } from "./format.js";
+import { toneOf } from "./labels.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const TICK_PLACES = 1000;
+const TICK_SHAPES = { events: "0v10", fragments: "4v2", errors: "0v10" };
+const TICK_KINDS = { STREAM_FRAGMENT: "fragments", HTTP_ERROR_RESPONSE: "errors" };
+const ROUND_MS = [
+  ...[1, 2, 5, 10, 20, 50, 100, 200, 500],
+  ...[1, 2, 5, 10, 15, 30].map((seconds) => seconds * 1000),
+  ...[1, 2, 5, 10, 15, 30, 60, 120, 360, 720].map((minutes) => minutes * 60_000),
+];
+const DAY_MS = 86_400_000;
+
+export const scaleOf = ({ start, end }) => ({ start, length: Math.max(end - start, 0.001) });
+
+/** The labels of the time axis, and the share of the width between two of them. */
+export function axisOf({ length }) {
+  const step = ROUND_MS.find((ms) => length / ms <= 8) ?? Math.ceil(length / 8 / DAY_MS) * DAY_MS;
+  const labels = [];
+  for (let at = 0; at < length * 0.94; at += step) {
+    labels.push(el("span", { style: { left: percent(at / length) } }, at ? duration(at) : "0"));
+  }
+  return { labels, spacing: percent(step / length) };
+}
+
+/** `silence` is the run's longest. */
+export function barsOf(item, scale, silence) {
+  const bar = (kind, start, end, ...content) => {
+    const left = percent((start - scale.start) / scale.length);
+    const width = percent((end - start) / scale.length);
+    return el(`span.span.${kind}`, { style: { left, width } }, content);
+  };
+  switch (item.type) {
+    case "stage":
+      return bar("stage", item.start, item.end);
+    case "attempt": {
+      const label = silence && el("span", `silent for ${duration(silence.duration_us / 1000)}`);
+      return [
+        bar(toneOf(item), item.start, item.end),
+        silence?.owner === item && bar("silence", silence.start, silence.end, label),
+      ];
+    }
+    case "exchange": {
+      const firstByte = parseTime(item.first_byte_at);
+      return [
+        bar("waiting", item.start, firstByte ?? item.end),
+        firstByte && bar("body", firstByte, item.end),
+        ticksOf(item.records, scale),
+      ];
+    }
+    default:
+      return bar(item.last_sequence === null ? "step.unfinished" : "step", item.start, item.end);
+  }
+}
+
+/** A stroke where each record arrived. Records in one place share a stroke. */
+function ticksOf(records, { start, length }) {
+  const places = { fragments: new Set(), events: new Set(), errors: new Set() };
+  for (const { at, record_kind } of records) {
+    places[TICK_KINDS[record_kind] ?? "events"].add(Math.round(((at - start) / length) * TICK_PLACES));
+  }
+  const ticks = svg("svg", {
+    class: "ticks",
+    viewBox: `0 0 ${TICK_PLACES} 10`,
+    preserveAspectRatio: "none",
+  });
+  for (const [kind, xs] of Object.entries(places)) {
+    const d = [...xs].map((x) => `M${x} ${TICK_SHAPES[kind]}`).join("");
+    if (d) ticks.append(svg("path", { class: kind, d }));
+  }
+  return ticks;
+}
+
+function svg(tag, attributes) {
+  const element = document.createElementNS(SVG, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  return element;
+}
+
+const percent = (share) => `${(share * 100).toFixed(3)}%`;

@@ -1,0 +1,142 @@
+// The timeline: stages, their attempts, and each attempt's exchanges and steps.
+
+import { byId, el, fill, press } from "./dom.js";
+import { count, duration, number } from "./format.js";
+import { attemptTags, exchangeTags } from "./labels.js";
+import { Rows } from "./rows.js";
+import { axisOf, barsOf, scaleOf } from "./track.js";
+
+const LEVELS = { stage: 1, attempt: 2, exchange: 3, span: 3 };
+const UNFOLDED_ROWS = 14; // what fits a laptop's screen above the records
+
+export class Waterfall {
+  #run;
+  #unfolded = new Map();
+  #fitsEach = false;
+
+  constructor(select) {
+    const element = byId("waterfall");
+    this.rows = new Rows(element, { draw: (item) => this.#lane(item), choose: select });
+    element.addEventListener("keydown", (event) => this.#onKey(event));
+    byId("scale").onclick = ({ target }) => {
+      if (!target.value) return;
+      this.#fitsEach = target.value === "attempt";
+      this.#draw();
+    };
+  }
+
+  reset() {
+    this.#unfolded.clear();
+    this.rows.show([]);
+  }
+
+  show(run) {
+    this.#run = run;
+    this.#unfoldNewAttempts();
+    this.#draw();
+  }
+
+  /** Make an item the current one, unfolding its attempt. A record marks nothing here. */
+  mark(item) {
+    if (LEVELS[item.type] === 3 && !this.#unfolded.get(item.owner.key)) this.#fold(item.owner, true);
+    this.rows.mark(item.key);
+    this.rows.reveal(item.key);
+  }
+
+  /** The silent and the running attempts, then as many others as fit. */
+  #unfoldNewAttempts() {
+    const { stages, attempts, silence } = this.#run;
+    const matters = (attempt) => attempt === silence?.owner || attempt.isOpen;
+    let room = UNFOLDED_ROWS - stages.length - attempts.length;
+    for (const attempt of attempts.toSorted((a, b) => matters(b) - matters(a))) {
+      const rows = attempt.exchanges.length + attempt.spans.length;
+      const unfolded = this.#unfolded.get(attempt.key) ?? (matters(attempt) || rows <= room);
+      this.#unfolded.set(attempt.key, unfolded);
+      if (unfolded) room -= rows;
+    }
+  }
+
+  #fold(attempt, unfolded) {
+    this.#unfolded.set(attempt.key, unfolded);
+    this.#draw();
+  }
+
+  #draw() {
+    const { labels, spacing } = axisOf(scaleOf(this.#run));
+    fill(byId("axis"), !this.#fitsEach && labels);
+    this.rows.element.style.setProperty("--tick", this.#fitsEach ? "100%" : spacing);
+    press(byId("scale"), this.#fitsEach ? "attempt" : "run");
+    const withParts = (attempt) => {
+      const parts = this.#unfolded.get(attempt.key) ? [...attempt.exchanges, ...attempt.spans] : [];
+      return [attempt, ...parts.sort((a, b) => a.start - b.start)];
+    };
+    this.rows.show(this.#run.stages.flatMap((each) => [each, ...each.attempts.flatMap(withParts)]));
+  }
+
+  #lane(item) {
+    const isAttempt = item.type === "attempt";
+    const unfolded = this.#unfolded.get(item.key);
+    const scale = scaleOf(this.#fitsEach ? (item.owner ?? item) : this.#run);
+    const hasBars = !(this.#fitsEach && item.type === "stage");
+    const toggle = (event) => {
+      event.stopPropagation();
+      this.#fold(item, !unfolded);
+    };
+    const { label, tags, remark } = describe(item);
+    return el(
+      "div.lane",
+      {
+        role: "treeitem",
+        "aria-level": LEVELS[item.type],
+        "aria-expanded": isAttempt && String(unfolded),
+      },
+      el(
+        "span.name",
+        isAttempt && el("span.twisty", { onclick: toggle }),
+        el("span.label", label),
+        tags,
+        el("span.remark", { title: remark || null }, remark),
+        el("span.took", duration(item.end - item.start)),
+      ),
+      el("span.track", { "aria-hidden": "true" }, hasBars && barsOf(item, scale, this.#run.silence)),
+    );
+  }
+
+  #onKey(event) {
+    const item = this.rows.current;
+    const unfold = { ArrowRight: true, ArrowLeft: false }[event.key];
+    if (!item || unfold === undefined || event.altKey) return;
+    event.preventDefault();
+    if (item.type === "attempt") this.#fold(item, unfold);
+    else if (item.owner && !unfold) this.rows.choose(item.owner);
+  }
+}
+
+function describe(item) {
+  switch (item.type) {
+    case "stage":
+      return { label: item.name };
+    case "attempt":
+      return { label: `Attempt ${item.number}`, tags: attemptTags(item), remark: remarkOn(item) };
+    case "exchange":
+      return {
+        label: [el("span.method", item.method), item.path ?? `exchange ${item.exchange}`],
+        tags: [item.resumed_after !== null && el("span.tag", "reconnect"), exchangeTags(item)],
+      };
+    default:
+      return { label: [el("span.method", "step"), el("span.step", item.step)] };
+  }
+}
+
+/** What a folded attempt would hide. */
+function remarkOn({ error_type, exchanges, timing }) {
+  const statuses = new Set(exchanges.map(({ status }) => status).filter((code) => code >= 400));
+  return [
+    ...[...statuses].map((status) => `HTTP ${status}`),
+    error_type?.split(".").at(-1),
+    timing.reconnects && count(timing.reconnects, "reconnect"),
+    timing.redelivered_events && `${number(timing.redelivered_events)} redelivered`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
