@@ -4,7 +4,6 @@ import logging
 import time
 from urllib.parse import unquote
 
-import msgspec
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _POLICY = (
@@ -61,4 +60,4 @@ class Envelope:
                     "whole": whole,
                     "duration_ms": round((time.monotonic() - start) * 1000),
                 }
-                log.info("read %s", msgspec.json.encode(line).decode())
+                log.info("read", extra=line)

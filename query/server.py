@@ -7,6 +7,7 @@ import socket
 
 import uvicorn
 
+from provider_journal.connectors.logs import log_as_json
 from provider_journal.connectors.postgres.connection import UNWELL
 from provider_journal.query.access import Tokens
 from provider_journal.query.database import Database
@@ -19,8 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def run(database: Database, tokens: Tokens, host: str, port: int) -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("provider_journal").setLevel(logging.INFO)
+    log_as_json()
     try:
         asyncio.run(database.check())  # A wrong URL or schema ends the process here.
     except UNWELL as error:

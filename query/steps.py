@@ -10,7 +10,7 @@ MAX_OPEN_STEPS = 1000
 
 _WORDS: dict[Role, str] = {
     "start": "start started starting begin added created task",
-    "finish": "complete completed done end ended error failed finish finished result stop stopped",
+    "finish": "completed done end ended error failed finish finished result stop stopped updates",
     "heartbeat": "ping heartbeat keepalive alive",
 }
 _ROLE_OF_WORD = {word: role for role, words in _WORDS.items() for word in words.split()}
@@ -20,14 +20,9 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 @lru_cache(maxsize=1024)
 def role_of(outer_type: str | None, inner_type: str | None) -> Role:
     """Judged by a type's last word, as in `tool.completed`, `on_tool_end` or `stepFinished`."""
-    outer = (outer_type or "").partition("|")[0]  # LangGraph appends the subgraph
-    if outer == "updates":
-        return "finish"
-    for event_type in (inner_type or "", outer):
-        words = _WORD.findall(event_type)
-        if words and (role := _ROLE_OF_WORD.get(words[-1].lower())):
-            return role
-    return "other"
+    event_type = (inner_type or outer_type or "").partition("|")[0]  # LangGraph adds a subgraph
+    words = _WORD.findall(event_type)
+    return _ROLE_OF_WORD.get(words[-1].lower(), "other") if words else "other"
 
 
 class Steps:

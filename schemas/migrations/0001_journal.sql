@@ -49,8 +49,10 @@ CREATE TABLE journal.runs (
     UNIQUE (tenant_id, processing_run_id),
     UNIQUE (tenant_id, replay_id)
 );
-CREATE INDEX ON journal.runs (tenant_id, opened_at, id);
-CREATE INDEX ON journal.runs (tenant_id, source_message_id);
+-- One for each way of listing runs. With retain_until, tombstones are skipped inside the index.
+CREATE INDEX ON journal.runs (tenant_id, opened_at, id, retain_until);
+CREATE INDEX ON journal.runs (tenant_id, opened_at, id, retain_until) WHERE replay_id IS NOT NULL;
+CREATE INDEX ON journal.runs (tenant_id, source_message_id, opened_at, id);
 
 CREATE TABLE journal.attempts (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -1,0 +1,65 @@
+-- name: run
+-- One run, by the column named in {key}, and whether its retention has passed.
+SELECT id, tenant_id, source_message_id, processing_run_id, replay_id, retain_until,
+    purge_after, retain_until <= clock_timestamp()
+FROM journal.runs WHERE tenant_id = $1 AND {key} = $2;
+
+-- name: attempts
+-- A run's attempts, each with the first frame number that it lacks.
+SELECT id, purge_after, agent_stage, execution_id, invocation_id, attempt, opened_at,
+    coalesce((SELECT upper(held) FROM unnest(frames) held WHERE lower(held) = 0), 0)
+FROM journal.attempts WHERE run = $1
+ORDER BY opened_at, execution_id COLLATE "C", attempt;
+
+-- name: facts
+-- An attempt's facts, in the order they happened.
+SELECT frame, kind, at, exchange, method, path, resumed_after, status, headers, ending,
+    outcome, error_type, record_count, digest
+FROM journal.facts WHERE purge_after = $1 AND attempt_id = $2 ORDER BY frame, position;
+
+-- name: records
+-- The next records, until their bytes pass $5. One larger than that comes without its content.
+-- octet_length reads a large value's header, not the value.
+SELECT delivery_sequence, record_kind, exchange, session_id, run_id, provider_event_id,
+    outer_event_type, inner_event_type, step, provider_time, received_at, raw_is_base64,
+    raw_sha256,
+    CASE WHEN size <= $5 THEN framing WHEN framing IS NOT NULL THEN '' END,
+    CASE WHEN size <= $5 THEN raw END
+FROM (
+    SELECT *, sum(size) OVER (ORDER BY delivery_sequence ROWS UNBOUNDED PRECEDING) AS total
+    FROM journal.records,
+        LATERAL (SELECT octet_length(raw) + coalesce(octet_length(framing), 0) AS size) sized
+    WHERE purge_after = $1 AND attempt_id = $2 AND delivery_sequence > $3::bigint
+    ORDER BY delivery_sequence LIMIT $4
+) batch
+WHERE total - size <= $5 ORDER BY delivery_sequence;
+
+-- name: slices
+-- One large value, in slices. OFFSET 0 has it decompressed once, not for each slice.
+SELECT substr(whole, generate_series(1, length(whole), $4), $4)
+FROM (
+    SELECT convert_to({column}, 'UTF8') AS whole FROM journal.records
+    WHERE purge_after = $1 AND attempt_id = $2 AND delivery_sequence = $3 OFFSET 0
+) record;
+
+-- name: runs
+-- A page of a tenant's unexpired runs, newest first, after the run named $4.
+SELECT processing_run_id, source_message_id, replay_id, opened_at, retain_until,
+    (SELECT count(*) FROM journal.attempts WHERE run = runs.id),
+    (
+        SELECT coalesce((
+            SELECT outcome FROM journal.facts
+            WHERE purge_after = runs.purge_after AND attempt_id = attempts.id
+                AND kind = 'CLOSED'
+            LIMIT 1
+        ), 'OPEN')
+        FROM journal.attempts WHERE run = runs.id ORDER BY opened_at DESC, id DESC LIMIT 1
+    )
+FROM journal.runs
+WHERE tenant_id = $1 AND retain_until > now() AND (NOT $2 OR replay_id IS NOT NULL)
+    AND ($3::text IS NULL OR source_message_id = $3)
+    AND ($4::text IS NULL OR (opened_at, id) < (
+        SELECT opened_at, id FROM journal.runs
+        WHERE tenant_id = $1 AND processing_run_id = $4 AND (NOT $2 OR replay_id IS NOT NULL)
+    ))
+ORDER BY opened_at DESC, id DESC LIMIT $5;
