@@ -9,6 +9,7 @@ from provider_journal.connectors.dialects import (
     openai_responses,
 )
 from provider_journal.connectors.dialects.base import Dialect
+from provider_journal.connectors.dialects.superagent import SuperAgentFormat
 
 # Asked in this order. A module with a `labeller` function is a dialect.
 BUILT_IN: tuple[Dialect, ...] = (
@@ -17,5 +18,6 @@ BUILT_IN: tuple[Dialect, ...] = (
     anthropic,
     gemini,
     langgraph,
+    SuperAgentFormat(),
     generic,
 )

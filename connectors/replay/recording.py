@@ -148,7 +148,8 @@ def _choose(document: _Document, wanted: tuple[object, ...]) -> tuple[_Stage, _A
     choices = [
         f"{_as_arguments(name)} ({attempts[name][1].outcome})" for name in fitting or attempts
     ]
-    problem = f"{len(fitting)} attempts fit" if fitting else f"no {_as_arguments(wanted)} is there"
+    absent = f"no attempt has {_as_arguments(wanted)}"
+    problem = f"{len(fitting)} attempts fit" if fitting else absent
     raise ReplayError(f"{problem}; choose one of:{listed(choices)}")
 
 
