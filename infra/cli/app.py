@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import typer
 
-from provider_journal.infra.cli import migrate, quarantine, record, serve, up, worker
+from provider_journal.infra.cli import demo, migrate, quarantine, record, serve, up, worker
 from provider_journal.infra.cli.terminal import escape
 from provider_journal.infra.local.errors import StackError
 from provider_journal.schemas.errors import JournalError
@@ -18,6 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They print local variables, passwords among them.
     rich_markup_mode=None,
 )
+app.command()(demo.demo)
 app.command()(up.up)
 app.command()(migrate.migrate)
 app.command()(worker.worker)

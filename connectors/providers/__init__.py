@@ -1,0 +1,1 @@
+"""The agent transport, the providers that it speaks to, and a simulator of one."""
