@@ -27,6 +27,7 @@ def build_app(
 
     class App(faust.App):
         BootStrategy = _ConsumeOnly
+        logger = faust.App.logger
 
         def _new_consumer(self) -> ConsumerT:
             return BundlingConsumer(

@@ -26,6 +26,8 @@ _FETCH_WAIT_MS = 100
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):
+    logger = driver.logger
+
     def _create_worker_consumer(self, transport: driver.Transport) -> AIOKafkaConsumer:
         consumer = super()._create_worker_consumer(transport)
         consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
@@ -45,6 +47,8 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
 
 class BundlingConsumer(driver.Consumer):
+    logger = driver.logger
+
     def __init__(self, *args: Any, offsets: Offsets, health: Health, **kwargs: Any) -> None:
         self._offsets = offsets
         self._health = health
