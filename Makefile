@@ -36,6 +36,6 @@ clean:
 
 $(INSTALLED): pyproject.toml setup.cfg constraints.txt
 	@sh infra/make-venv.sh $(PYTHON) $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --use-pep517 \
 		--constraint constraints.txt --editable ".[dev]"
 	@touch $@

@@ -13,7 +13,9 @@ class Resender:
     def __init__(self, address: KafkaAddress) -> None:
         self._address = address
         self._complaints: list[KafkaError] = []
-        self._producer = make_producer(address, self._complaints.append)
+        self._producer = make_producer(
+            address, self._complaints.append, timeout_ms=1000 * TIMEOUT_S
+        )
 
     def send(self, key: bytes | None, value: bytes | None) -> None:
         """Return once Kafka has the message."""
@@ -28,5 +30,4 @@ class Resender:
         if reports != [None]:
             causes = [error.str() for error in reports + self._complaints if error]
             cause = causes[0] if causes else f"no answer within {TIMEOUT_S} s"
-            self._producer.purge()
             raise JournalError(f"Kafka at {self._address} did not take the message: {cause}")

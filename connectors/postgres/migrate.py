@@ -5,7 +5,7 @@ from importlib import resources
 
 import asyncpg
 
-from provider_journal.connectors.postgres.connection import CONNECT_TIMEOUT_S, UNWELL, Connection
+from provider_journal.connectors.postgres.connection import UNWELL, Connection, open_connection
 from provider_journal.schemas.errors import JournalError
 
 MIN_POSTGRES = 14  # for multiranges
@@ -73,19 +73,11 @@ def _migrations() -> dict[int, str]:
 
 
 async def _connect(database_url: str) -> Connection:
-    if not database_url.startswith(("postgresql://", "postgres://")):
-        raise JournalError("the database URL must look like postgresql://user:password@host/name")
     settings = {"application_name": "provider-journal migrate", "lock_timeout": LOCK_TIMEOUT}
     try:
-        return await asyncpg.connect(
-            database_url, timeout=CONNECT_TIMEOUT_S, server_settings=settings
-        )
+        return await open_connection(database_url, settings)
     except (*UNWELL, asyncpg.PostgresError) as error:
         raise JournalError(f"cannot connect to Postgres: {str(error) or 'timed out'}") from None
-    except ValueError:  # Its text can quote a piece of the password.
-        raise JournalError(
-            "the database URL cannot be read; percent-encode any @ : / ? # in its password"
-        ) from None
 
 
 async def _check_server(connection: Connection) -> None:

@@ -75,7 +75,9 @@ def record(
 
 
 def _say_where(run: "Run", api_url: str | None) -> None:
-    show = shlex.join(["provider-journal", "show", run.tenant_id, run.processing_run_id])
+    show = shlex.join(
+        ["provider-journal", "show", f"--tenant={run.tenant_id}", f"--run={run.processing_run_id}"]
+    )
     typer.echo(f"Journalled. Read it with:\n  {show}", err=True)
     if api_url:
         # A person gets a link that opens at once; a log gets no token.

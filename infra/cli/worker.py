@@ -2,8 +2,6 @@
 
 from typing import Annotated
 
-import typer
-
 from provider_journal.infra.cli.options import DatabaseUrl, Url, setting
 
 
@@ -19,4 +17,4 @@ def worker(
     """Commit frames from Kafka to Postgres, and send their receipts."""
     from provider_journal.streams.worker import run
 
-    raise typer.Exit(run(url, database_url, probe_host=probe_host, probe_port=probe_port))
+    run(url, database_url, probe_host=probe_host, probe_port=probe_port)

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NoReturn, Self
 
 import asyncpg
-import jwt
 import msgspec
 
 from provider_journal.connectors.kafka.address import KafkaAddress
@@ -25,6 +24,7 @@ from provider_journal.infra.local.mock_kafka import MockKafka
 from provider_journal.infra.local.postgres import Postgres
 from provider_journal.infra.local.process import Process
 from provider_journal.infra.local.services import Service, Worker
+from provider_journal.query.access import PERMISSIONS, issue_token
 
 DATABASE = "journal"
 PARTITIONS = 4
@@ -34,7 +34,7 @@ TOKEN_LIFETIME_S = 30 * 86_400
 class _Remembered(msgspec.Struct):
     """Kept between starts, so that old links and settings work again while their ports are free."""
 
-    jwt_secret: str
+    jwt_secret: str = msgspec.field(default_factory=lambda: secrets.token_urlsafe(32))
     kafka_port: int | None = None
     postgres_port: int | None = None
     service_port: int | None = None
@@ -61,6 +61,7 @@ class Stack:
     ) -> None:
         self.directory = directory.absolute()
         self.env_path = self.directory / "env"
+        self._memory = self.directory / "stack.json"
         self._real_kafka = real_kafka or bool(os.environ.get("CI"))
         self._report = report
         self._running = contextlib.ExitStack()
@@ -90,15 +91,16 @@ class Stack:
 
     def _start(self, cleanup: contextlib.ExitStack) -> None:
         self._claim_directory(cleanup)
-        memory = self.directory / "stack.json"
-        remembered = _Remembered(secrets.token_urlsafe(32))
-        if memory.exists():
-            remembered = msgspec.json.decode(memory.read_bytes(), type=_Remembered)
-        _write_privately(memory, msgspec.json.encode(remembered))
-
+        remembered = msgspec.json.decode(self._memory.read_bytes() or b"{}", type=_Remembered)
         self._start_servers(remembered, cleanup)
         self.jwt_secret = remembered.jwt_secret
-        self.token = make_token(self.jwt_secret)
+        self.token = issue_token(
+            self.jwt_secret,
+            subject="local",
+            tenants=["*"],
+            permissions=PERMISSIONS,
+            lifetime_s=TOKEN_LIFETIME_S,
+        )
 
         self._report("Starting the worker and the service")
         self.service = Service(
@@ -116,19 +118,25 @@ class Stack:
         self.api_url = self.service.url
 
         remembered.postgres_port, remembered.service_port = self.postgres.port, self.service.port
-        _write_privately(memory, msgspec.json.encode(remembered))
+        _write_privately(self._memory, msgspec.json.encode(remembered))
         cleanup.callback(self.env_path.unlink, missing_ok=True)
         _write_privately(self.env_path, self._env().encode())
 
     def _claim_directory(self, cleanup: contextlib.ExitStack) -> None:
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = cleanup.enter_context((self.directory / "lock").open("w"))
+        lock = os.open(self.directory, os.O_RDONLY)
+        cleanup.callback(os.close, lock)
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise StackError(
                 f"a stack is already running in {self.directory}: stop it, or choose another --dir"
             ) from None
+        if not self._memory.exists() and any(self.directory.iterdir()):
+            raise StackError(f"{self.directory} holds other files: give --dir a new or empty one")
+        self.directory.chmod(0o700)
+        self._memory.touch(mode=0o600)
+        (self.directory / ".gitignore").write_text("*\n")  # Secrets and provider content.
         self.env_path.unlink(missing_ok=True)  # Its presence means "ready".
 
     def _start_servers(self, remembered: _Remembered, cleanup: contextlib.ExitStack) -> None:
@@ -199,16 +207,6 @@ def until_interrupted() -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-def make_token(secret: str) -> str:
-    claims = {
-        "sub": "local",
-        "exp": int(time.time()) + TOKEN_LIFETIME_S,
-        "tenants": ["*"],
-        "permissions": ["JOURNAL_READ_RUN", "SYSTEM_DEBUG_EML_RUN"],
-    }
-    return jwt.encode(claims, secret, algorithm="HS256")
 
 
 def _write_privately(path: Path, content: bytes) -> None:

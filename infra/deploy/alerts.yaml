@@ -1,0 +1,44 @@
+# Prometheus rules for workers scraped as the job "provider-journal-worker".
+# docs/operations.md says what to do about each.
+groups:
+  - name: provider-journal
+    rules:
+      - alert: JournalNoWorker
+        expr: absent(up{job="provider-journal-worker"} == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No worker answers, so every attempt is refused.
+
+      - alert: JournalDatabaseDown
+        expr: provider_journal_database_up == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: A worker cannot commit to Postgres.
+
+      - alert: JournalLagging
+        expr: provider_journal_lag_seconds > 5
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Frames wait over 5 s; at 10 s, attempts are refused.
+
+      - alert: JournalHoles
+        expr: increase(provider_journal_holes_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: An attempt closed while one of its frames was missing.
+
+      - alert: JournalRefusals
+        expr: sum by (verdict) (increase(provider_journal_refusals_total[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The worker keeps refusing attempts.
+
+      - alert: JournalQuarantine
+        expr: increase(provider_journal_quarantined_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A message could not be decoded or stored.

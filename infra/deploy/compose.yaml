@@ -1,0 +1,90 @@
+# One broker and one Postgres, for a single machine. See docs/operations.md.
+name: provider-journal
+
+x-database: &database
+  PROVIDER_JOURNAL_DATABASE_URL: postgresql://postgres:${POSTGRES_PASSWORD:?use letters and digits}@postgres/journal
+
+x-pipeline: &pipeline
+  <<: *database
+  PROVIDER_JOURNAL_URL: kafka://kafka:19092
+
+x-journal: &journal
+  build:
+    context: ../..
+    dockerfile: infra/deploy/Dockerfile
+  init: true
+  restart: unless-stopped
+  depends_on:
+    migrate:
+      condition: service_completed_successfully
+
+services:
+  kafka:
+    image: apache/kafka:4.4.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:9092:9092"]
+    volumes: ["kafka:/var/lib/kafka/data"]
+    environment:
+      KAFKA_NODE_ID: 1
+      KAFKA_PROCESS_ROLES: broker,controller
+      KAFKA_LOG_DIRS: /var/lib/kafka/data
+      KAFKA_LISTENERS: HOST://:9092,INSIDE://:19092,CONTROLLER://:9093
+      KAFKA_ADVERTISED_LISTENERS: HOST://127.0.0.1:9092,INSIDE://kafka:19092
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: HOST:PLAINTEXT,INSIDE:PLAINTEXT,CONTROLLER:PLAINTEXT
+      KAFKA_INTER_BROKER_LISTENER_NAME: INSIDE
+      KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
+      KAFKA_CONTROLLER_QUORUM_VOTERS: 1@localhost:9093
+      KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
+      KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
+      KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
+      KAFKA_SHARE_COORDINATOR_STATE_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_SHARE_COORDINATOR_STATE_TOPIC_MIN_ISR: 1
+    healthcheck:
+      test: [CMD, /opt/kafka/bin/kafka-topics.sh, --list, "--bootstrap-server=kafka:19092"]
+      interval: 10s
+      timeout: 20s
+      retries: 10
+
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    volumes: ["postgres:/var/lib/postgresql/data"]
+    environment:
+      POSTGRES_DB: journal
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?use letters and digits}
+    healthcheck:
+      # Over TCP: while it sets itself up, the image runs a server that has only a socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=postgres]
+      interval: 2s
+      retries: 30
+
+  migrate:
+    <<: *journal
+    command: [migrate]
+    environment: *pipeline
+    restart: "no"
+    depends_on:
+      kafka:
+        condition: service_healthy
+      postgres:
+        condition: service_healthy
+
+  worker:
+    <<: *journal
+    command: [worker]
+    environment: *pipeline
+    stop_grace_period: 15s
+
+  service:
+    <<: *journal
+    command: [serve]
+    ports: ["127.0.0.1:8000:8000"]
+    environment:
+      <<: *database
+      PROVIDER_JOURNAL_JWT_SECRET: ${PROVIDER_JOURNAL_JWT_SECRET:?use 32 characters or more}
+
+volumes:
+  kafka:
+  postgres:
