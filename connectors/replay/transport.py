@@ -5,7 +5,7 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import httpx
 import httpx2
@@ -24,10 +24,17 @@ from provider_journal.schemas.errors import DeadlineExceeded, JournalError
 _DEADLINE = DeadlineExceeded.__name__
 _OWN_ERRORS = {error.__name__: error for error in (DeadlineExceeded, TimeoutError, JournalError)}
 
+if TYPE_CHECKING:
 
-class Replay(  # type: ignore[misc]  # the two libraries' bases differ only in their annotations
-    httpx.BaseTransport, httpx.AsyncBaseTransport, httpx2.BaseTransport, httpx2.AsyncBaseTransport
-):
+    class _Sync(httpx.BaseTransport, httpx2.BaseTransport): ...  # type: ignore[misc]
+
+    class _Async(httpx.AsyncBaseTransport, httpx2.AsyncBaseTransport): ...  # type: ignore[misc]
+
+else:  # Both libraries take any object with these methods, but anthropic refuses httpx's classes.
+    _Sync, _Async = httpx2.BaseTransport, httpx2.AsyncBaseTransport
+
+
+class Replay(_Sync, _Async):
     """Answers requests as the provider did in one attempt, breaks and timeouts included.
 
     `lifecycle` is an exported document: its path, its text or its dict. Give as much of
