@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from confluent_kafka import KafkaError, KafkaException
 from confluent_kafka.admin import AdminClient, ClusterMetadata, ConfigResource, NewTopic
@@ -57,7 +58,8 @@ def ensure_topics(
 
 def _connect(address: KafkaAddress) -> tuple[AdminClient, ClusterMetadata]:
     errors: list[KafkaError] = []
-    admin = AdminClient({**address.client_config(), "error_cb": errors.append}, logger=_log)
+    config: dict[str, Any] = {**address.client_config(), "error_cb": errors.append}
+    admin = AdminClient(config, logger=_log)
     deadline = time.monotonic() + TIMEOUT_S
     patience_s = 0.5
     while True:

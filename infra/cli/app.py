@@ -6,7 +6,17 @@ from typing import NoReturn
 
 import typer
 
-from provider_journal.infra.cli import demo, migrate, quarantine, record, serve, up, worker
+from provider_journal.infra.cli import (
+    demo,
+    migrate,
+    purge,
+    quarantine,
+    read,
+    record,
+    serve,
+    up,
+    worker,
+)
 from provider_journal.infra.cli.terminal import escape
 from provider_journal.infra.local.errors import StackError
 from provider_journal.schemas.errors import JournalError
@@ -25,6 +35,10 @@ app.command()(worker.worker)
 app.command()(serve.serve)
 app.command()(serve.token)
 app.command()(record.record)
+app.command()(read.show)
+app.command()(read.export)
+app.command()(read.verify)
+app.command()(purge.purge)
 app.add_typer(quarantine.app, name="quarantine")
 
 _EXTRA_OF_MODULE = {
@@ -32,7 +46,7 @@ _EXTRA_OF_MODULE = {
     **dict.fromkeys(["asyncpg", "fastapi", "jwt", "pydantic", "starlette", "uvicorn"], "query"),
     "psutil": "local",
 }
-_EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker"}
+_EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker", "migrate": "worker"}
 
 
 def main() -> None:

@@ -47,7 +47,7 @@ def find_programs(report: Report, *, version: int | None = None, **user: Any) ->
 
 def _version(directory: Path, user: dict[str, Any]) -> int:
     try:
-        command = [directory / "initdb", "--version"]
+        command = [str(directory / "initdb"), "--version"]
         said = subprocess.run(command, capture_output=True, text=True, timeout=30, cwd="/", **user)
     except (OSError, subprocess.TimeoutExpired):
         return 0

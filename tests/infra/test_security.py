@@ -149,7 +149,7 @@ def secured(tmp_path_factory):
         yield SimpleNamespace(url=url, database_url=database_url)
     finally:
         kafka.kill()
-        postgres.kill()
+        postgres.stop()
 
 
 @pytest.mark.parametrize(
