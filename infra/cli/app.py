@@ -47,6 +47,8 @@ _EXTRA_OF_MODULE = {
     "psutil": "local",
 }
 _EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker", "migrate": "worker"}
+# Not the placeholder with which a message shows what a URL should look like.
+_LOGIN_IN_URL = re.compile(r":/++(?!\[?user:password@)\S*@")
 
 
 def main() -> None:
@@ -62,5 +64,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    message = re.sub(r"://\S*@", "://***@", " ".join(message.split()))
+    message = _LOGIN_IN_URL.sub("://***@", " ".join(message.split()))
     sys.exit(f"error: {escape(message)}")

@@ -31,7 +31,7 @@ def record(
         list[str] | None, typer.Option("-d", "--data", help="The body, @file or @-. Never stored.")
     ] = None,
     deadline: Annotated[float, typer.Option(help="Seconds that the whole call may take.")] = 600,
-    tenant: Annotated[str, setting("tenant", "The tenant to file the run under.")] = "local",
+    tenant: Annotated[str, typer.Option(help="The tenant to file the run under.")] = "local",
     api_url: Annotated[str | None, setting("api-url", "The service, for the link.")] = None,
 ) -> None:
     """Journal one HTTP call, print its response, and say where to read the run."""

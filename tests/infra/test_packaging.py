@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from uv import find_uv_bin
@@ -41,8 +42,8 @@ def copy_checkout(into, *, links):
     ignore = shutil.ignore_patterns("__pycache__")
     for name in ("provider_journal", *FOLDERS):
         shutil.copytree(ROOT / name, into / name, symlinks=True, ignore=ignore)
-    for name in ("pyproject.toml", "setup.cfg", "README.md"):
-        shutil.copy(ROOT / name, into)
+    for path in filter(Path.is_file, ROOT.iterdir()):
+        shutil.copy(path, into)
     for name in () if links else FOLDERS:
         (into / "provider_journal" / name).unlink()
         (into / "provider_journal" / name).write_text(f"../{name}")
