@@ -20,8 +20,14 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 @lru_cache(maxsize=1024)
 def role_of(outer_type: str | None, inner_type: str | None) -> Role:
     """Judged by a type's last word, as in `tool.completed`, `on_tool_end` or `stepFinished`."""
-    event_type = (inner_type or outer_type or "").partition("|")[0]  # LangGraph adds a subgraph
-    words = _WORD.findall(event_type)
+    inner, outer = _role_of_type(inner_type), _role_of_type(outer_type)
+    if inner == "other" and (inner_type is None or outer != "finish"):
+        return outer
+    return inner  # A dialect's word overrules an outer stop: the tool may be yet to run.
+
+
+def _role_of_type(event_type: str | None) -> Role:
+    words = _WORD.findall((event_type or "").partition("|")[0])  # LangGraph appends a subgraph
     return _ROLE_OF_WORD.get(words[-1].lower(), "other") if words else "other"
 
 

@@ -1,0 +1,96 @@
+"""Removes what has expired, without stalling writers or downloads. Safe to stop and run again."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+import asyncpg
+
+from provider_journal.connectors.postgres.connection import UNWELL, Connection, connect
+from provider_journal.connectors.postgres.queries import load_queries
+from provider_journal.schemas.errors import JournalError
+
+# Longer than the service lets a download last.
+WAIT_FOR_READERS_S = 900.0
+BATCH_ROWS = 200
+
+_SQL = load_queries("provider_journal.connectors.postgres", "purge.sql")
+_BRIEF_LOCK_S = 0.2
+_RETRY_AFTER_S = 1.0
+
+Progress = Callable[[str], None]
+
+
+async def purge(database_url: str, *, dry_run: bool, progress: Progress) -> None:
+    try:
+        connection = await connect(database_url, "owner", statement_timeout="0")
+        try:
+            await _purge(connection, dry_run, progress)
+        finally:
+            connection.terminate()
+    except asyncpg.LockNotAvailableError:
+        raise JournalError(
+            f"a transaction has held the journal for over {WAIT_FOR_READERS_S:.0f} s (a backup?). "
+            "Run purge again when it has ended."
+        ) from None
+    except (*UNWELL, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        raise JournalError(
+            f"purge stopped, and can be run again. Postgres: {error or type(error).__name__}"
+        ) from None
+
+
+async def _purge(connection: Connection, dry_run: bool, progress: Progress) -> None:
+    if not dry_run and not await connection.fetchval(_SQL["take_turn"]):
+        raise JournalError("another purge is running on this database; let it finish")
+    now = await connection.fetchval("SELECT now()")
+    partitions = await connection.fetch(_SQL["expired_partitions"], now)
+    for number, (parent, name, detach_pending, size) in enumerate(partitions, 1):
+        verb = "would drop" if dry_run else "dropping"
+        progress(f"[{number}/{len(partitions)}] {verb} {name} ({size})")
+        if not dry_run:
+            await _drop(connection, parent, name, detach_pending)
+    for table in ("parts", "attempts", "quarantine"):
+        if dry_run:
+            count = await connection.fetchval(_SQL["count_expired"].format(table=table), now)
+        else:
+            count = await _delete(connection, table, now)
+        progress(f"{table}: {count:,} {'would be deleted' if dry_run else 'deleted'}")
+
+
+async def _drop(
+    connection: Connection, parent: str, name: str, detach_pending: bool | None
+) -> None:
+    """`detach_pending` is None if an interrupted purge has detached it already."""
+    detach = f"ALTER TABLE journal.{parent} DETACH PARTITION journal.{name}"
+    if detach_pending:
+        await _finalize(connection, detach)
+    await _wait_for_locks(connection, WAIT_FOR_READERS_S)
+    if detach_pending is False:
+        await connection.execute(f"{detach} CONCURRENTLY")  # holds no lock while it waits
+    await connection.execute(f"DROP TABLE journal.{name}")
+
+
+async def _finalize(connection: Connection, detach: str) -> None:
+    """FINALIZE waits for readers under a lock that new partitions need, so it waits in sips."""
+    await _wait_for_locks(connection, _BRIEF_LOCK_S)
+    deadline = time.monotonic() + WAIT_FOR_READERS_S
+    while True:
+        try:
+            await connection.execute(f"{detach} FINALIZE")
+            return
+        except asyncpg.LockNotAvailableError:
+            if time.monotonic() > deadline:
+                raise
+            await asyncio.sleep(_RETRY_AFTER_S)
+
+
+async def _delete(connection: Connection, table: str, now: int) -> int:
+    await _wait_for_locks(connection, WAIT_FOR_READERS_S)
+    query, total = _SQL["delete_expired"].format(table=table), 0
+    while deleted := await connection.fetchval(query, now, BATCH_ROWS):
+        total += deleted
+    return total
+
+
+async def _wait_for_locks(connection: Connection, seconds: float) -> None:
+    await connection.execute(f"SET lock_timeout = {round(seconds * 1000)}")

@@ -1,0 +1,146 @@
+"""`show`, `export` and `verify`. They need no extra."""
+
+import codecs
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from provider_journal.infra.cli.options import setting
+from provider_journal.infra.cli.terminal import escape
+from provider_journal.infra.cli.timeline import print_timeline
+from provider_journal.infra.cli.words import count, one_line
+from provider_journal.query import sources, verification
+from provider_journal.schemas.errors import JournalError
+
+File = Annotated[
+    Path | None, typer.Argument(help="An exported file, or - for standard input.", metavar="[FILE]")
+]
+Tenant = Annotated[str | None, typer.Option(help="The run's tenant.")]
+RunId = Annotated[str | None, typer.Option(help="The run's processing_run_id.")]
+ReplayId = Annotated[str | None, typer.Option(help="The run's replay_id, in place of --run.")]
+ApiUrl = Annotated[str | None, setting("api-url", "The service, such as http://localhost:8000.")]
+Token = Annotated[str | None, setting("token", "A bearer token for the service.")]
+
+_DIGEST = re.compile(r"v\d+:[0-9a-f]{64}")
+
+
+def show(
+    file: File = None,
+    tenant: Tenant = None,
+    run: RunId = None,
+    replay: ReplayId = None,
+    api_url: ApiUrl = None,
+    token: Token = None,
+) -> None:
+    """Print where a run's time went, and what came back."""
+    print_timeline(_document(file, tenant, run, replay, api_url, token))
+
+
+def export(
+    tenant: Tenant = None,
+    run: RunId = None,
+    replay: ReplayId = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file, written whole or not at all.")
+    ] = None,
+    api_url: ApiUrl = None,
+    token: Token = None,
+) -> None:
+    """Write a run's lifecycle document, exactly as the API returns it."""
+    chunks = _download(tenant, run, replay, api_url, token)
+    if output is not None and str(output) != "-":
+        _save(chunks, output)
+    elif sys.stdout.isatty():  # JSON leaves some control characters as they are
+        sys.stdout.writelines(map(escape, codecs.iterdecode(chunks, "utf-8")))
+    else:
+        sys.stdout.buffer.writelines(chunks)
+    sys.stdout.flush()
+
+
+def verify(
+    file: File = None,
+    tenant: Tenant = None,
+    run: RunId = None,
+    replay: ReplayId = None,
+    digest: Annotated[
+        list[str] | None, typer.Option(help="A receipt's digest, which must be there. Repeatable.")
+    ] = None,
+    api_url: ApiUrl = None,
+    token: Token = None,
+) -> None:
+    """Check a run's hashes, order and digests. Exits with 1 unless every attempt is verified."""
+    receipts = [each.strip().lower() for each in digest or ()]
+    if not all(map(_DIGEST.fullmatch, receipts)):
+        raise ValueError("--digest takes a receipt's whole digest: v1: and 64 hex digits")
+    verdicts = verification.verify(_document(file, tenant, run, replay, api_url, token))
+    for verdict in verdicts:
+        _print_verdict(verdict, receipts)
+    proven = [each.listed.digest for each in verdicts if each.listed and each.verified]
+    faults = [f"no intact attempt has the digest {each}" for each in receipts if each not in proven]
+    if failed := len(verdicts) - len(proven):
+        faults.insert(0, f"{failed} of {count(len(verdicts), 'attempt')} failed the check")
+    if faults or not verdicts:
+        raise JournalError("; ".join(faults) or "the document holds no attempt")
+
+
+def _print_verdict(verdict: verification.Verdict, receipts: list[str]) -> None:
+    name = f"{verdict.agent_stage} attempt {verdict.attempt} of {verdict.execution_id}"
+    if verdict.listed and verdict.verified:
+        heading = f"verified  {name}: {count(verdict.listed.record_count, 'record')}"
+        notes = [verdict.listed.digest or ""]
+        notes += ["it matches the receipt"] * (verdict.listed.digest in receipts)
+        notes += ["its caller was refused, and has no receipt"] * bool(verdict.listed.refused_at)
+    else:
+        heading, notes = f"FAILED    {name}", verdict.faults
+    typer.echo("\n          ".join(map(one_line, [heading, *notes])))
+
+
+def _document(
+    file: Path | None,
+    tenant: str | None,
+    run: str | None,
+    replay: str | None,
+    api_url: str | None,
+    token: str | None,
+) -> Iterator[bytes]:
+    if (file is None) == (tenant is None and run is None and replay is None):
+        raise ValueError("give either an exported file, or --tenant with --run or --replay")
+    return sources.from_file(file) if file else _download(tenant, run, replay, api_url, token)
+
+
+def _download(
+    tenant: str | None, run: str | None, replay: str | None, api_url: str | None, token: str | None
+) -> Iterator[bytes]:
+    if tenant is None or (run is None) == (replay is None):
+        raise ValueError("give --tenant, and either --run or --replay")
+    if not api_url or not token:
+        raise ValueError(
+            "set PROVIDER_JOURNAL_API_URL and PROVIDER_JOURNAL_TOKEN, or give --api-url and --token"
+        )
+    return sources.from_service(api_url, token, sources.lifecycle_path(tenant, run, replay))
+
+
+def _save(chunks: Iterator[bytes], path: Path) -> None:
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+            with path.open("wb") as stream:
+                stream.writelines(chunks)
+            return
+        target = path.resolve()
+        descriptor, partial = tempfile.mkstemp(".partial", ".", target.parent)  # mode 600
+        try:
+            with open(descriptor, "wb") as file:
+                file.writelines(chunks)
+                file.flush()
+                os.fsync(descriptor)
+            os.replace(partial, target)
+        finally:
+            Path(partial).unlink(missing_ok=True)
+    except OSError as error:
+        raise JournalError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,87 @@
+"""A lifecycle document's bytes, in chunks, from the service or from an exported file."""
+
+import codecs
+import itertools
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from urllib.parse import quote
+
+import httpx
+import msgspec
+
+from provider_journal.query.shapes import Problem
+from provider_journal.schemas.errors import JournalError
+from provider_journal.schemas.identity import check_id
+
+CHUNK_BYTES = 64 * 1024
+TIMEOUT = httpx.Timeout(60.0, connect=5.0)
+
+_TOKEN = re.compile(r"[\w.~+/=-]+", re.ASCII)
+
+
+def from_file(path: Path) -> Iterator[bytes]:
+    """`-` is standard input."""
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            yield from _utf8_chunks(iter(lambda: file.read(CHUNK_BYTES), b""))
+    except OSError as error:
+        raise JournalError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _utf8_chunks(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    encoding = json.detect_encoding(first)
+    try:
+        for text in codecs.iterdecode(itertools.chain([first], chunks), encoding):
+            yield text.encode()
+    except UnicodeDecodeError:
+        name = encoding.upper().removesuffix("-SIG")
+        raise ValueError(
+            f"the file starts as {name} but is cut short or damaged; export it again"
+        ) from None
+
+
+def lifecycle_path(tenant_id: str, run_id: str | None, replay_id: str | None) -> str:
+    kind, value = ("run", run_id) if replay_id is None else ("replay", replay_id)
+    check_id("the tenant", tenant_id)
+    check_id(f"the {kind}", value)
+    return f"/v2/tenants/{quote(tenant_id, '')}/{kind}s/{quote(value or '', '')}/lifecycle"
+
+
+def from_service(api_url: str, token: str, path: str) -> Iterator[bytes]:
+    """Raises JournalError, possibly after some chunks, unless the whole document comes."""
+    token = token.strip().removeprefix("Bearer ")
+    if not _TOKEN.fullmatch(token):
+        raise ValueError("the token is not a JWT; `provider-journal token` makes one")
+    url, headers = api_url.strip().rstrip("/") + path, {"Authorization": f"Bearer {token}"}
+    last = b""
+    try:
+        with httpx.stream("GET", url, headers=headers, timeout=TIMEOUT) as response:
+            is_json = response.headers.get("content-type", "").startswith("application/json")
+            if response.status_code != 200 or not is_json:
+                raise JournalError(_refusal(response))
+            for last in response.iter_bytes():
+                yield last
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol):
+        raise ValueError("the API URL must look like http://localhost:8000") from None
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+        raise JournalError(
+            f"cannot reach the service at {api_url} ({error}); check --api-url"
+        ) from None
+    except httpx.HTTPError as error:
+        raise JournalError(f"the download broke off ({type(error).__name__}); try again") from None
+    # Its only line feed is its last byte. A proxy may have passed a break off as the end.
+    if not last.endswith(b"\n"):
+        raise JournalError("the download broke off; try again")
+
+
+def _refusal(response: httpx.Response) -> str:
+    try:
+        detail = msgspec.json.decode(next(response.iter_bytes(4096), b""), type=Problem).detail
+    except ValueError:
+        detail = "Not a provider-journal answer: check --api-url."
+    return f"the service answered {response.status_code}. {detail}"

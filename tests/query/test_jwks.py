@@ -1,0 +1,96 @@
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import jwt
+import pytest
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+
+from provider_journal.query import jwks
+from provider_journal.query.access import READ_RUN, Tokens
+from tests.query.helpers import bearer, serving
+
+KEYS = {
+    "old": (rsa.generate_private_key(65537, 2048), "RS256"),
+    "new": (ec.generate_private_key(ec.SECP256R1()), "ES256"),
+    "shared": (b"a symmetric key, which anyone can read in the set", "HS256"),
+}
+
+
+class Issuer(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.fetches += 1
+        self.send_response(200 if self.server.published else 500)
+        self.end_headers()
+        self.wfile.write(json.dumps({"keys": list(map(jwk, self.server.published))}).encode())
+
+
+def jwk(name):
+    key, algorithm = KEYS[name]
+    public = key if isinstance(key, bytes) else key.public_key()
+    return jwt.get_algorithm_by_name(algorithm).to_jwk(public, as_dict=True) | {"kid": name}
+
+
+@pytest.fixture
+def issuer():
+    with HTTPServer(("127.0.0.1", 0), Issuer) as server:
+        server.published, server.fetches = ["old", "shared"], 0
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def status(stack, issuer):
+    """`status(key)` is the service's answer to a token signed with that key."""
+
+    def ask(name, kid=None, **changes):
+        claims = {"sub": "a", "exp": time.time() + 60, "iss": "idp", "aud": "journal"}
+        claims |= {"tenants": ["t"], "permissions": [READ_RUN], **changes}
+        claims = {name: value for name, value in claims.items() if value is not None}
+        token = jwt.encode(claims, *KEYS[name], headers={"kid": kid or name})
+        return api.get("/v2/tenants/t/runs", headers=bearer(token)).status_code
+
+    keys = jwks.KeySet(f"http://127.0.0.1:{issuer.server_port}/keys")
+    with serving(stack, tokens=Tokens(keys, "idp", "journal")) as api:
+        yield ask
+
+
+def test_issuer_audience_key_and_algorithm_must_all_be_right(status):
+    assert status("old") == status("old", aud=["other", "journal"]) == 200
+    for changes in ({"iss": "id"}, {"iss": None}, {"aud": "other"}, {"aud": None}):
+        assert status("old", **changes) == 401
+    assert status("new", kid="old") == status("shared", kid="old") == status("shared") == 401
+
+
+def test_a_new_key_is_taken_up_and_a_withdrawn_one_dropped(status, issuer, monkeypatch):
+    monkeypatch.setattr(jwks, "MIN_FETCH_INTERVAL_S", 0)
+    assert (status("old"), status("new")) == (200, 401)
+    issuer.published = ["old", "new"]
+    assert status("new") == 200
+    issuer.published = ["new"]
+    monkeypatch.setattr(jwks, "REFRESH_AFTER_S", 0)
+    assert (status("old"), status("new")) == (401, 200)
+
+
+def test_unknown_key_ids_do_not_flood_the_issuer(status, issuer, monkeypatch):
+    monkeypatch.setattr(jwks, "MIN_FETCH_INTERVAL_S", 600)
+    assert {status("new", kid=f"made-up-{n}") for n in range(10)} == {401}
+    assert issuer.fetches == 1
+
+
+def test_known_keys_outlast_a_short_outage_but_not_a_long_one(status, issuer, monkeypatch):
+    monkeypatch.setattr(jwks, "MIN_FETCH_INTERVAL_S", 0)
+    monkeypatch.setattr(jwks, "REFRESH_AFTER_S", 0)
+    assert status("old") == 200
+    issuer.published = []
+    assert status("old") == 200
+    monkeypatch.setattr(jwks, "TRUST_FOR_S", 0)
+    assert status("old") == 503
+
+
+@pytest.mark.parametrize("url", ["http://idp.test/keys", "idp.test", "https://", "file:///keys"])
+def test_keys_are_not_taken_over_an_open_channel(url):
+    with pytest.raises(ValueError, match="https://"):
+        jwks.KeySet(url)
