@@ -47,9 +47,11 @@ export async function fetchLifecycle({ tenant, run, replay }, { signal, etag, on
       onProgress?.(bytes);
     });
     return { ...whole, etag: response.headers.get("ETag"), tookMs: performance.now() - started };
+  } catch (error) {
+    stop.abort();
+    throw error;
   } finally {
     clearTimeout(timer);
-    stop.abort();
   }
 }
 

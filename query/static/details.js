@@ -39,7 +39,10 @@ function attempt(item) {
         ["Reconnects", number(timing.reconnects)],
         ["Redelivered events", number(timing.redelivered_events)],
       ]),
-      group("Time in each step", timing.steps.map((each) => [micros(each.duration_us), each.step])),
+      group(
+        "Time in each step",
+        timing.steps.map((each) => [micros(each.duration_us), each.step]),
+      ),
       group("Longest silences", item.silences.map(silenceRow)),
       group("Identity", [
         ["Execution", mono(item.execution_id)],
@@ -69,7 +72,10 @@ function exchange(item) {
       !owner.complete && el("p.warn", "The attempt is not complete, so this body may lack parts."),
       fields([
         ["Request", mono(item.method && `${item.method} ${item.path}`)],
-        ["Status", item.status === null ? "no response came" : exchangeTags({ status: item.status })],
+        [
+          "Status",
+          item.status === null ? "no response came" : exchangeTags({ status: item.status }),
+        ],
         ["Ending", ending ? (ENDINGS[ending] ?? words(ending)) : "none is stored"],
         ["Error", mono(item.error_type)],
         ["Resumed after", item.resumed_after === null ? null : `record #${item.resumed_after}`],
@@ -102,18 +108,20 @@ function span({ owner, step, duration_us, started_at, first_sequence, last_seque
 }
 
 function record(item) {
+  const { repeats } = item;
   const isBase64 = item.raw_encoding === "base64";
   return {
     title: [recordName(item), note(item.owner.name)],
     body: fields([
       ["Kind", mono(item.record_kind)],
       ["Stored as", isBase64 ? "base64, as it holds NUL or is not UTF-8; shown decoded" : null],
-      ["Received", exactTime(item.received_at)],
+      ["Received", mono(exactTime(item.received_at))],
       ["Provider time", mono(item.provider_time)],
       ["Step", mono(item.step)],
       ["Outer type", mono(item.outer_event_type)],
       ["Inner type", mono(item.inner_event_type)],
       ["Event id", mono(item.provider_event_id)],
+      ["Same id and bytes as", repeats ? linkButton(repeats.key, recordName(repeats)) : null],
       ["Session", mono(item.session_id)],
       ["Provider's run", mono(item.run_id)],
       ["SHA-256", mono(item.raw_sha256)],
@@ -124,7 +132,10 @@ function record(item) {
 /** Rows of a name and a value. A row whose value is null is left out. */
 function fields(rows) {
   const present = rows.filter(([, value]) => value !== null);
-  return el("dl.fields", present.map(([name, value]) => [el("dt", name), el("dd", value)]));
+  return el(
+    "dl.fields",
+    present.map(([name, value]) => [el("dt", name), el("dd", value)]),
+  );
 }
 
 const group = (title, rows) => rows.length > 0 && [el("h3", title), fields(rows)];

@@ -32,7 +32,8 @@ function setAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (absent(value)) continue;
     if (typeof value === "function") element[name] = value;
-    else if (name === "style") Object.assign(element.style, value); // the CSP bars the attribute
+    else if (name === "style")
+      Object.assign(element.style, value); // the CSP bars the attribute
     else element.setAttribute(name, name === "title" ? visible(value) : value);
   }
 }

@@ -5,11 +5,13 @@ import { announce, el } from "./dom.js";
 /** `content` is a string, or a Blob of UTF-8. */
 export async function copy(content, confirmation) {
   try {
-    if (navigator.clipboard) {
-      const text = new Blob([content], { type: "text/plain" });
+    if (!navigator.clipboard) {
+      copyByCommand(content instanceof Blob ? await content.text() : content);
+    } else if (content instanceof Blob) {
+      const text = content.slice(0, content.size, "text/plain");
       await navigator.clipboard.write([new ClipboardItem({ "text/plain": text })]);
     } else {
-      copyByCommand(content instanceof Blob ? await content.text() : content);
+      await navigator.clipboard.writeText(content); // a Blob would lose a leading BOM
     }
     announce(confirmation);
   } catch {

@@ -76,6 +76,7 @@ function buildAttempt(stored, stage, number) {
     end: parseTime(exchange.ended_at) ?? end,
     records: [],
   }));
+  owner.firstDeliveries = new Map();
   owner.exchangeByNumber = new Map(owner.exchanges.map((each) => [each.exchange, each]));
   return owner;
 }
@@ -87,6 +88,11 @@ function addRecord(owner, record) {
   record.owner = owner;
   record.at = parseTime(record.received_at);
   record.missingBefore = sequence - 1 - (owner.records.at(-1)?.delivery_sequence ?? 0);
+  if (record.provider_event_id && owner.timing.redelivered_events) {
+    const event = record.raw_sha256 + record.provider_event_id;
+    record.repeats = owner.firstDeliveries.get(event);
+    if (!record.repeats) owner.firstDeliveries.set(event, record);
+  }
   owner.records.push(record);
   owner.exchangeByNumber.get(record.exchange)?.records.push(record);
 }

@@ -42,5 +42,6 @@ async function showRecord(record) {
 async function showExchange(exchange) {
   const { key, owner, records } = exchange;
   const bytes = await bodyOf(records, () => shown === exchange);
-  if (shown === exchange) showBytes({ key, name: `${owner.name} exchange ${exchange.exchange}`, bytes });
+  if (shown === exchange)
+    showBytes({ key, name: `${owner.name} exchange ${exchange.exchange}`, bytes });
 }

@@ -31,7 +31,7 @@ export class RecordList {
     };
     for (const { menu } of FILTERS) menu.onchange = refilter;
     text.oninput = refilter;
-    text.onkeydown = ({ key }) => key === "Enter" && this.rows.element.focus();
+    text.addEventListener("keydown", ({ key }) => key === "Enter" && this.rows.element.focus());
   }
 
   reset() {
@@ -79,7 +79,8 @@ export class RecordList {
   #row(record, index) {
     const { owner, missingBefore, delivery_sequence: sequence } = record;
     const { silence } = this.#run;
-    const precedesSilence = silence?.owner === owner && silence.before?.delivery_sequence === sequence;
+    const precedesSilence =
+      silence?.owner === owner && silence.before?.delivery_sequence === sequence;
     const isFirst = this.rows.items[index - 1]?.owner !== owner;
     const tone = { HTTP_ERROR_RESPONSE: "bad", FINAL_ANSWER: "good" }[record.record_kind] ?? "dim";
     const row = el(
@@ -91,13 +92,16 @@ export class RecordList {
       el(`span.kind.${tone}`, kindOf(record)),
       el(
         "span",
-        missingBefore > 0 && el("span.tag.alarm", `${count(missingBefore, "record")} missing before`),
+        missingBefore > 0 &&
+          el("span.tag.alarm", `${count(missingBefore, "record")} missing before`),
         typeOf(record)?.slice(0, PREVIEW_CHARS) ?? el(`span.untyped.${tone}`, kindOf(record)),
         record.step && el("span.step", record.step.slice(0, PREVIEW_CHARS)),
       ),
       el(
         "span.preview",
-        precedesSilence && el("span.tag.warn", `then ${duration(silence.duration_us / 1000)} silent`),
+        precedesSilence &&
+          el("span.tag.warn", `then ${duration(silence.duration_us / 1000)} silent`),
+        record.repeats && el("span.tag", `repeats #${record.repeats.delivery_sequence}`),
         record.raw_encoding === "base64" && el("span.tag", "base64"),
         record.raw.slice(0, PREVIEW_CHARS),
       ),

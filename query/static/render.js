@@ -18,7 +18,7 @@ export function asText(bytes) {
     nodes.push(marked(text), invalid.length > 0 && invalidMark(invalid));
     [text, invalid] = ["", []];
   };
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const length = characterLength(bytes, at);
     const character = length ? textOf(bytes.subarray(at, at + length)) : null;
     if (character === null) {

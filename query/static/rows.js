@@ -24,6 +24,11 @@ export class Rows {
     return this.items[this.#current];
   }
 
+  /** How many rows fit within the list's `max-height`. */
+  get capacity() {
+    return parseFloat(getComputedStyle(this.element).maxHeight) / ROW_PX;
+  }
+
   /** Replace the items. The row at the top stays there, if its `key` is still in the list. */
   show(items) {
     const { scrollTop } = this.element;
@@ -33,7 +38,8 @@ export class Rows {
     this.#current = this.#indexOf(currentKey);
     this.sheet.style.height = `${items.length * ROW_PX}px`;
     const newTop = scrollTop ? this.#indexOf(topKey) : 0;
-    if (newTop !== top) this.element.scrollTop = newTop < 0 ? 0 : scrollTop + (newTop - top) * ROW_PX;
+    if (newTop !== top)
+      this.element.scrollTop = newTop < 0 ? 0 : scrollTop + (newTop - top) * ROW_PX;
     this.#drawn.clear();
     fill(this.sheet);
     this.#paint();
@@ -53,7 +59,9 @@ export class Rows {
     const top = index * ROW_PX;
     const nearest = Math.min(top, Math.max(scrollTop, top + ROW_PX - clientHeight));
     const isNear = Math.abs(nearest - scrollTop) <= ROW_PX;
-    this.element.scrollTop = isNear ? nearest : top - Math.floor(clientHeight / 3 / ROW_PX) * ROW_PX;
+    this.element.scrollTop = isNear
+      ? nearest
+      : top - Math.floor(clientHeight / 3 / ROW_PX) * ROW_PX;
     this.#paint();
   }
 

@@ -85,7 +85,7 @@ function drawHeader({ processing_run_id, source_message_id, replay_id, retain_un
 function drawStatus() {
   silenceKey = drawFinding(run, Date.now());
   byId("stale").hidden = true;
-  refill(byId("live"), run.attempts.some((attempt) => attempt.isOpen) && "Live");
+  refill(byId("live"), run.attempts.some((attempt) => attempt.isOpen) && "Updating");
 }
 
 function mayChange() {
@@ -96,7 +96,11 @@ function mayChange() {
 /** What the link names, or else the record before the longest silence. */
 function selectFirst({ execution, attempt, record, exchange }) {
   const owner = { key: attemptKey(execution, attempt) };
-  const key = record ? recordKey(owner, record) : exchange ? `exchange/${exchange}/${owner.key}` : owner.key;
+  const key = record
+    ? recordKey(owner, record)
+    : exchange
+      ? `exchange/${exchange}/${owner.key}`
+      : owner.key;
   const linked = execution && find(run, key);
   if (execution && !linked) announce("This run does not hold what the link points to.");
   mark(linked || find(run, silenceKey) || run.records[0] || run.attempts[0]);

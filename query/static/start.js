@@ -17,7 +17,10 @@ export function showStart(address, error, go) {
   const tenants = tenantsOfToken();
   fill(byId("start-title"), title);
   fill(byId("start-text"), text);
-  fill(byId("tenants"), tenants.map((value) => el("option", { value })));
+  fill(
+    byId("tenants"),
+    tenants.map((value) => el("option", { value })),
+  );
   byId("start-token-field").hidden = !needsToken;
   token.required = needsToken && !getToken();
   tenant.value = address.tenant ?? (tenants.length === 1 ? tenants[0] : "");

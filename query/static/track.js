@@ -61,7 +61,9 @@ export function barsOf(item, scale, silence) {
 function ticksOf(records, { start, length }) {
   const places = { fragments: new Set(), events: new Set(), errors: new Set() };
   for (const { at, record_kind } of records) {
-    places[TICK_KINDS[record_kind] ?? "events"].add(Math.round(((at - start) / length) * TICK_PLACES));
+    places[TICK_KINDS[record_kind] ?? "events"].add(
+      Math.round(((at - start) / length) * TICK_PLACES),
+    );
   }
   const ticks = svg("svg", {
     class: "ticks",

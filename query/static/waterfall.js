@@ -7,7 +7,7 @@ import { Rows } from "./rows.js";
 import { axisOf, barsOf, scaleOf } from "./track.js";
 
 const LEVELS = { stage: 1, attempt: 2, exchange: 3, span: 3 };
-const UNFOLDED_ROWS = 14; // what fits a laptop's screen above the records
+const LONG_SEGMENT = /([^/]{4})[^/]{9,}([^/]{4})/g; // an id, as a rule
 
 export class Waterfall {
   #run;
@@ -38,7 +38,8 @@ export class Waterfall {
 
   /** Make an item the current one, unfolding its attempt. A record marks nothing here. */
   mark(item) {
-    if (LEVELS[item.type] === 3 && !this.#unfolded.get(item.owner.key)) this.#fold(item.owner, true);
+    if (LEVELS[item.type] === 3 && !this.#unfolded.get(item.owner.key))
+      this.#fold(item.owner, true);
     this.rows.mark(item.key);
     this.rows.reveal(item.key);
   }
@@ -47,7 +48,7 @@ export class Waterfall {
   #unfoldNewAttempts() {
     const { stages, attempts, silence } = this.#run;
     const matters = (attempt) => attempt === silence?.owner || attempt.isOpen;
-    let room = UNFOLDED_ROWS - stages.length - attempts.length;
+    let room = this.rows.capacity - stages.length - attempts.length;
     for (const attempt of attempts.toSorted((a, b) => matters(b) - matters(a))) {
       const rows = attempt.exchanges.length + attempt.spans.length;
       const unfolded = this.#unfolded.get(attempt.key) ?? (matters(attempt) || rows <= room);
@@ -98,7 +99,11 @@ export class Waterfall {
         el("span.remark", { title: remark || null }, remark),
         el("span.took", duration(item.end - item.start)),
       ),
-      el("span.track", { "aria-hidden": "true" }, hasBars && barsOf(item, scale, this.#run.silence)),
+      el(
+        "span.track",
+        { "aria-hidden": "true" },
+        hasBars && barsOf(item, scale, this.#run.silence),
+      ),
     );
   }
 
@@ -120,11 +125,17 @@ function describe(item) {
       return { label: `Attempt ${item.number}`, tags: attemptTags(item), remark: remarkOn(item) };
     case "exchange":
       return {
-        label: [el("span.method", item.method), item.path ?? `exchange ${item.exchange}`],
+        label: [
+          el("span.dim", item.method),
+          item.path?.replace(LONG_SEGMENT, "$1…$2") ?? "unknown",
+        ],
         tags: [item.resumed_after !== null && el("span.tag", "reconnect"), exchangeTags(item)],
       };
     default:
-      return { label: [el("span.method", "step"), el("span.step", item.step)] };
+      return {
+        label: [el("span.dim", "step"), el("span.step", item.step)],
+        remark: item.last_sequence === null && "no end seen",
+      };
   }
 }
 
