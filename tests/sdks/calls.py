@@ -95,16 +95,16 @@ def ask(api, is_async, url, attempt=None, *, stream=True, max_retries=0, timeout
         with client, attempt or nullcontext():
             answer = create()
             for item in answer if stream else [answer]:
-                items.append(item.to_dict())
+                items.append(item.to_dict(warnings=False))
 
     async def acall(items):
         async with client, attempt or nullcontext():
             answer = await create()
             if not stream:
-                items.append(answer.to_dict())
+                items.append(answer.to_dict(warnings=False))
                 return
             async for item in answer:
-                items.append(item.to_dict())
+                items.append(item.to_dict(warnings=False))
 
     return result_of(acall if is_async else call)
 
