@@ -3,18 +3,24 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test test-slow lint format constraints clean
+.PHONY: demo test test-slow bench lint format constraints clean
 
 demo: $(INSTALLED)
 	@$(BIN)/provider-journal demo
 
 test: $(INSTALLED)
 	$(BIN)/python -m tests.support.chromium
+	$(BIN)/python -m tests.providers.langgraph_server
 	$(BIN)/pytest
 
 # Builds the package, and installs it into new environments.
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow
+
+# All rows, or those in ROWS. Rewrites the figures in docs/performance.md.
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(ROWS)
+	$(BIN)/python -m benchmarks.report
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache, partial
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from provider_journal.connectors.dialects.base import BodyKind, Labeller, Labels, ResponseHead
 from provider_journal.connectors.dialects.dotted import parse, text_at
@@ -87,6 +87,13 @@ class SuperAgentFormat:
             known.run_id or text_at(data, self.run_path),
             known.body_kind,
         )
+
+
+def fill_route(route: str, *, session_id: str | None, run_id: str | None) -> str:
+    def quoted(value: str | None) -> str:
+        return quote(value or "", safe="", errors="replace")
+
+    return route.format(session_id=quoted(session_id), run_id=quoted(run_id))
 
 
 def match_route(route: str, path: str) -> dict[str, str] | None:

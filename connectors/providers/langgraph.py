@@ -65,7 +65,8 @@ class LangGraph(Provider):
                 started_over = value_at(data, "attempt") not in (None, 1)
                 return Event(run_id=text_at(data, "run_id"), is_gap=started_over)
             case "messages":
-                return Event(text=_model_text(value_at(parse(raw), "0")))
+                message = value_at(parse(raw), "0")
+                return Event(text=_model_text(message), message_id=text_at(message, "id"))
             case "values":
                 return Event(draft=self._answer_in(parse(raw)))
             case "error":

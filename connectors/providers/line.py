@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, Self
-from urllib.parse import quote
 
 import httpx
 import httpx2
@@ -15,6 +14,7 @@ from provider_journal.connectors.capture.deadline import Deadline
 from provider_journal.connectors.capture.exchange import HINTS, Hints
 from provider_journal.connectors.dialects.base import BodyKind
 from provider_journal.connectors.dialects.dotted import parse
+from provider_journal.connectors.dialects.superagent import fill_route
 from provider_journal.connectors.providers.errors import BadResponse, RequestFailed
 from provider_journal.connectors.providers.provider import Provider
 from provider_journal.connectors.providers.wire import Reader, Wire
@@ -105,10 +105,7 @@ class Line:
         self, route: str, body: Any, headers: dict[str, bytes], kind: BodyKind | None, grace: float
     ) -> Reply:
         provider, client = self._provider, self._wire.client
-        path = route.format(
-            session_id=quote(self.session_id or "", safe="", errors="replace"),
-            run_id=quote(self.run_id or "", safe="", errors="replace"),
-        )
+        path = fill_route(route, session_id=self.session_id, run_id=self.run_id)
         hints = Hints(
             body_kind=kind,
             session_id=self.session_id,

@@ -28,6 +28,7 @@ class Event(NamedTuple):
 
     run_id: str | None = None
     text: str | None = None  # more of the text that the caller is shown
+    message_id: str | None = None  # of `text`, where a run has several messages
     answer: str | None = None  # the final one
     draft: str | None = None  # the answer, should the run succeed with nothing more
     failure: RunFailed | None = None

@@ -16,7 +16,11 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from provider_journal.connectors.dialects.dotted import nest, parse
-from provider_journal.connectors.dialects.superagent import SuperAgentFormat, match_route
+from provider_journal.connectors.dialects.superagent import (
+    SuperAgentFormat,
+    fill_route,
+    match_route,
+)
 from provider_journal.connectors.providers.script import Script
 from provider_journal.connectors.providers.simulated_run import SimulatedRun
 
@@ -140,7 +144,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _stream(self, run: SimulatedRun, last_event_id: int) -> None:
         headers = {
             "Content-Type": "text/event-stream",
-            "Content-Location": self._stage.form.snapshot_route.format(**run.ids),
+            "Content-Location": fill_route(self._stage.form.snapshot_route, **run.ids),
             "Transfer-Encoding": "chunked",
         }
         self._send_head(200, headers)

@@ -22,8 +22,8 @@ class RunStream:
         self._line = line
         self._provider = provider
         self._show = show
-        self._shown: list[str] = []
-        self._has_gap = False
+        self._shown: dict[str | None, list[str]] = {}  # by message
+        self._latest_message: list[str] = []
 
     async def follow(self, reply: Reply) -> None:
         """Read one connection, until it or the run ends."""
@@ -42,21 +42,22 @@ class RunStream:
         self.broke = not self.is_over and bool(splitter.finish().strip())
 
     async def show_the_rest(self, answer: str) -> None:
-        """Complete the caller's text, if the answer begins with what was shown."""
-        shown = "".join(self._shown)
+        """Complete the caller's text, if the answer begins as the latest message shown did."""
+        shown = "".join(self._latest_message)
         if answer != shown and answer.startswith(shown):
             await self._show(answer.removeprefix(shown))
 
     async def _take(self, block: Block, reply: Reply) -> None:
         event = self._provider.read_event(block.event_type, block.raw)
         self._line.run_id = self._line.run_id or event.run_id
-        self._has_gap |= event.is_gap
+        self.position.has_gap |= event.is_gap
         self.draft = event.draft or self.draft
         self.failure = event.failure
         self.is_over = event.is_last or event.failure is not None
         if event.answer:
             self.answer = event.answer
             reply.end_within(_AFTER_THE_ANSWER_S)
-        if self.position.advance(block.event_id, event.text) and event.text and not self._has_gap:
-            self._shown.append(event.text)
+        if self.position.advance(block.event_id, event.text) and event.text:
+            self._latest_message = self._shown.setdefault(event.message_id, [])
+            self._latest_message.append(event.text)
             await self._show(event.text)

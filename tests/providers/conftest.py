@@ -1,0 +1,66 @@
+import asyncio
+import contextlib
+import itertools
+
+import httpx
+import httpx2
+import pytest
+
+from provider_journal.agents import AgentTransport, AsyncAgentTransport
+
+
+class Caller:
+    """Makes each call in an attempt of its own, with one kind of client."""
+
+    def __init__(self, journal, run, lifecycle, client_type):
+        self.shown = []
+        self._journal, self._run, self._lifecycle = journal, run, lifecycle
+        self._client_type = client_type
+        self._numbers = itertools.count(1)
+
+    def attempt(self, deadline=30):
+        number = next(self._numbers)
+        return self._journal.attempt(
+            self._run,
+            agent_stage="PARSING",
+            execution_id="e1",
+            invocation_id=f"i{number}",
+            attempt=number,
+            deadline=deadline,
+        )
+
+    def ask(self, provider, prompt="A room?", *, deadline=30, session_id=None, **settings):
+        self.shown = []
+        options = {"session_id": session_id, "on_text": self.shown.append}
+        settings = {"backoff": 0.01, **settings}
+        client = self._client_type(trust_env=False, verify=False)  # no TLS here; saves loading CAs
+        if isinstance(client, contextlib.AbstractContextManager):
+            with client, self.attempt(deadline):
+                return AgentTransport(client, provider, **settings).ask(prompt, **options)
+
+        async def ask():
+            async with client, self.attempt(deadline):
+                transport = AsyncAgentTransport(client, provider, **settings)
+                return await transport.ask(prompt, **options)
+
+        return asyncio.run(ask())
+
+    def stored(self):
+        """The latest attempt and its records, from the service."""
+        (stage,) = self._lifecycle(self._run)["stages"]
+        attempt, records = stage["attempts"][-1], stage["provider_response_journal"]
+        assert attempt["complete"]
+        return attempt, [record for record in records if record["attempt"] == attempt["attempt"]]
+
+
+@pytest.fixture
+def caller(journal, run, lifecycle):
+    return Caller(journal, run, lifecycle, httpx.Client)
+
+
+@pytest.fixture(
+    params=[httpx.Client, httpx.AsyncClient, httpx2.Client, httpx2.AsyncClient],
+    ids=["httpx", "httpx-async", "httpx2", "httpx2-async"],
+)
+def any_caller(request, journal, run, lifecycle):
+    return Caller(journal, run, lifecycle, request.param)
