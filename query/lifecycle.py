@@ -1,6 +1,7 @@
 """Writes the lifecycle document, in pieces. The same stored state gives the same bytes."""
 
 from collections.abc import AsyncIterator
+from typing import Any
 
 import asyncpg
 import msgspec
@@ -45,7 +46,8 @@ async def _write_records(
     for sequence, kind, *labels, at, is_base64, sha256, framing, raw in rows:
         encoding = "base64" if is_base64 else "utf-8"
         content = (format_time(at), encoding, sha256.hex(), framing, raw or "")
-        record = JournalRecord(*(sequence, kind, *whose, *labels, *content))
+        fields: tuple[Any, ...] = (sequence, kind, *whose, *labels, *content)
+        record = JournalRecord(*fields)
         timer.add(record, at)
         records.append(record)
     text = _encode(records)[1:-1]

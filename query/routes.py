@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from provider_journal.query.access import READ_REPLAY, READ_RUN, BadToken, Caller, Tokens
+from provider_journal.query.database import Database
 from provider_journal.query.download import Download
 from provider_journal.query.lifecycle import write_lifecycle
 from provider_journal.query.snapshot import RunKey, Snapshot
@@ -47,9 +48,9 @@ _LIFECYCLE: dict[int | str, dict[str, Any]] = {
 class Reader:
     """A caller with a valid token, within one request."""
 
-    def __init__(self, request: Request, caller: Caller, cleanup: AsyncExitStack) -> None:
+    def __init__(self, caller: Caller, database: Database, cleanup: AsyncExitStack) -> None:
         self.caller = caller
-        self._request = request
+        self._database = database
         self._cleanup = cleanup
 
     async def admit(self, tenant_id: str, *any_permission_of: str) -> Snapshot:
@@ -58,7 +59,7 @@ class Reader:
             raise HTTPException(403, f"This needs the permission {' or '.join(any_permission_of)}.")
         if not self.caller.belongs_to(tenant_id) or not _could_be_stored(tenant_id):
             raise HTTPException(404, _NOT_FOUND)
-        return await self._cleanup.enter_async_context(self._request.app.state.database.snapshot())
+        return await self._cleanup.enter_async_context(self._database.snapshot())
 
 
 async def _reader(
@@ -73,7 +74,7 @@ async def _reader(
         raise HTTPException(401, str(error), {"WWW-Authenticate": "Bearer"}) from None
     request.state.subject = caller.sub
     async with AsyncExitStack() as cleanup:
-        yield Reader(request, caller, cleanup)
+        yield Reader(caller, request.app.state.database, cleanup)
 
 
 Authenticated = Annotated[Reader, Depends(_reader)]

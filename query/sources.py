@@ -1,8 +1,5 @@
 """A lifecycle document's bytes, in chunks, from the service or from an exported file."""
 
-import codecs
-import itertools
-import json
 import re
 import sys
 from collections.abc import Iterator
@@ -16,6 +13,7 @@ import msgspec
 from provider_journal.query.shapes import Problem
 from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.identity import check_id
+from provider_journal.schemas.resaved import utf8_chunks
 
 CHUNK_BYTES = 64 * 1024
 TIMEOUT = httpx.Timeout(60.0, connect=5.0)
@@ -27,22 +25,9 @@ def from_file(path: Path) -> Iterator[bytes]:
     """`-` is standard input."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-            yield from _utf8_chunks(iter(lambda: file.read(CHUNK_BYTES), b""))
+            yield from utf8_chunks(iter(lambda: file.read(CHUNK_BYTES), b""))
     except OSError as error:
         raise JournalError(f"cannot read {path}: {error.strerror}") from None
-
-
-def _utf8_chunks(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    first = next(chunks, b"")
-    encoding = json.detect_encoding(first)
-    try:
-        for text in codecs.iterdecode(itertools.chain([first], chunks), encoding):
-            yield text.encode()
-    except UnicodeDecodeError:
-        name = encoding.upper().removesuffix("-SIG")
-        raise ValueError(
-            f"the file starts as {name} but is cut short or damaged; export it again"
-        ) from None
 
 
 def lifecycle_path(tenant_id: str, run_id: str | None, replay_id: str | None) -> str:

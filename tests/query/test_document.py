@@ -1,9 +1,9 @@
 import json
+import subprocess
+import sys
 
 import jsonschema
 import pytest
-import schemathesis
-from hypothesis import HealthCheck, given, seed, settings
 
 from provider_journal.query.snapshot import BATCH_BYTES, BATCH_ROWS
 from provider_journal.query.verification import verify
@@ -15,7 +15,6 @@ from tests.query.helpers import (
     STREAM,
     answer,
     attempt_of,
-    bearer,
     new_run,
     path_of,
     write,
@@ -115,26 +114,17 @@ def test_any_id_works_in_every_route(journal, api, name):
     assert [each["replay_id"] for each in listed["runs"]] == [name]
 
 
-@pytest.mark.parametrize("route", ["replay_lifecycle", "run_lifecycle", "runs"])
-def test_schemathesis_finds_no_fault(stack, sample, route):
-    description = schemathesis.openapi.from_url(f"{stack.api_url}/openapi.json")
-    description.validate()
-    operation = description.find_operation_by_id(route)
-    real = {name: getattr(sample.run, name) for name in ("tenant_id", "replay_id")}
-    real["processing_run_id"] = sample.run.processing_run_id
-    real = {name: value for name, value in real.items() if name in operation.path}
-    found = operation.Case(path_parameters=real).call_and_validate(headers=bearer(stack.token))
-    assert found.status_code == 200
-
-    @seed(1)
-    @settings(
-        max_examples=25, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-    )
-    @given(
-        operation.as_strategy()
-        | operation.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE)
-    )
-    def check(case):
-        case.call_and_validate(headers=bearer(stack.token))
-
-    check()
+def test_schemathesis_finds_no_fault(stack, sample, tmp_path):
+    """Many of the cases name a real run, so that 200s are checked too."""
+    run = sample.run
+    config = ["[dictionaries]"]
+    names = ("tenant_id", "replay_id", "processing_run_id")
+    config += [f'{name} = {{ values = ["{getattr(run, name)}"] }}' for name in names]
+    config += ["[parameters]"]
+    config += [f'"path.{name}" = {{ dictionary = "{name}", probability = 0.7 }}' for name in names]
+    (tmp_path / "schemathesis.toml").write_text("\n".join(config))
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{stack.api_url}/openapi.json"]
+    options = ["--checks=all", "--seed=1", "--max-examples=15", "--phases=coverage,fuzzing"]
+    options += ["--header", f"Authorization: Bearer {stack.token}"]
+    result = subprocess.run([*command, *options], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
