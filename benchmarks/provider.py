@@ -1,0 +1,76 @@
+"""A simulated provider and a sink for tracers' exports, on loopback in a process of their own.
+
+POST /RATE/LENGTH/chat/completions streams the answer whose seed is the prompt; a rate of 0 is a
+burst. Any other POST is an export, and GET hands back the exports since the last GET.
+"""
+
+import asyncio
+import contextlib
+import gzip
+import json
+import sys
+from collections.abc import Iterator
+
+import uvloop
+
+from benchmarks import events
+from benchmarks.programs import Program
+from benchmarks.rig import Rig
+from provider_journal.infra.local.ports import HOST, free_port
+
+_exports = bytearray()
+
+
+@contextlib.contextmanager
+def simulated_provider(rig: Rig) -> Iterator[str]:
+    port = free_port()
+    command = [sys.executable, "-m", "benchmarks.provider", str(port)]
+    with Program("the provider", rig.logs / "provider.log", command, port):
+        yield f"http://{HOST}:{port}"
+
+
+async def _serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
+        while True:
+            start, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().lower().splitlines()
+            method, path, _ = start.split()
+            headers = dict(line.split(": ", 1) for line in lines if line)
+            body = await reader.readexactly(int(headers.get("content-length", 0)))
+            if path.endswith("/chat/completions"):
+                rate, length = map(int, path.split("/")[1:3])
+                seed = int(json.loads(body)["messages"][0]["content"])
+                await _stream(writer, events.answer(seed, length), rate)
+                continue
+            reply = b""
+            if method == "get":
+                reply, _exports[:] = bytes(_exports), b""
+            else:
+                zipped = headers.get("content-encoding") == "gzip"
+                _exports.extend(gzip.decompress(body) if zipped else body)
+            writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
+    writer.close()
+
+
+async def _stream(writer: asyncio.StreamWriter, answer: list[bytes], rate: int) -> None:
+    writer.write(
+        b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+    )
+    chunks = [b"%x\r\n%s\r\n" % (len(wire), wire) for wire in map(events.on_the_wire, answer)]
+    chunks[-1] += b"0\r\n\r\n"
+    if not rate:
+        writer.write(b"".join(chunks))
+        return
+    clock = asyncio.get_running_loop().time
+    began = clock()
+    for number, chunk in enumerate(chunks, 1):
+        await asyncio.sleep(began + number / rate - clock())
+        writer.write(chunk)
+
+
+async def _main(port: int) -> None:
+    server = await asyncio.start_server(_serve, HOST, port, backlog=2048)
+    await server.serve_forever()
+
+
+if __name__ == "__main__":
+    uvloop.run(_main(int(sys.argv[1])))
