@@ -4,6 +4,7 @@ import json
 import os
 import statistics
 import uuid
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 from playwright.sync_api import sync_playwright
@@ -16,7 +17,10 @@ LARGE_RECORD_BYTES = 20_000_000
 
 # From the start of navigation to the frame after the first rows.
 _DRAWN = """async () => {
-    while (!document.querySelector("#records .record")) await new Promise(requestAnimationFrame);
+    while (!document.querySelector("#records .record")) {
+        if (!document.getElementById("start").hidden) throw new Error(document.body.innerText);
+        await new Promise((later) => setTimeout(later, 5));
+    }
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
     const [read] = performance.getEntriesByType("resource").filter((e) => e.name.includes("/v2/"));
     return { drawn: performance.now(), read: read.duration };
@@ -42,42 +46,40 @@ _SELECT_LAST = """async () => {
 }"""
 
 
-def measure(url: str, api_url: str, token: str) -> dict[str, object]:
-    """Writes three runs through the stack, and opens them. Call it outside an event loop."""
-    with Journal(url, timeout=60) as journal:
-        small, large = _write(journal, 10_000), _write(journal, 100_000)
-        heavy = _write(journal, 1, answer="x" * LARGE_RECORD_BYTES)
+def measure(url: str, api_url: str, token: str, quick: bool = False) -> dict[str, object]:
+    """Writes runs through the stack, and opens them. Call it outside an event loop."""
     executable = find_chromium()
-    with sync_playwright() as playwright:
+    with Journal(url, timeout=60) as journal, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable)
 
-        def open_page(run, records):
-            page = browser.new_page(viewport={"width": 1440, "height": 900})
-            address = {"tenant": run.tenant_id, "run": run.processing_run_id, "token": token}
-            address |= {"execution": run.processing_run_id, "attempt": 1, "record": 1}
-            page.goto(f"{api_url}/#{urlencode(address)}")
-            times = page.evaluate(_DRAWN)
-            assert page.text_content("#record-count") == f"{records:,}"
-            return page, times
+        @contextmanager
+        def opened(run, records):
+            with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
+                address = {"tenant": run.tenant_id, "run": run.processing_run_id, "token": token}
+                address |= {"execution": run.processing_run_id, "attempt": 1, "record": 1}
+                page.goto(f"{api_url}/#{urlencode(address)}")
+                times = page.evaluate(_DRAWN)
+                assert page.text_content("#record-count") == f"{records:,}"
+                yield page, times
 
-        draws = []
-        for _ in range(REPEATS):
-            page, times = open_page(small, 10_000)
-            draws.append(times)
-            page.close()
-        page, large_times = open_page(large, 100_000)
-        wheel, drag = page.evaluate(_SCROLL, 120), page.evaluate(_SCROLL, 0)
-        page.close()
-        page, _ = open_page(heavy, 2)
-        return {
+        run, draws = _write(journal, 10_000), []
+        for _ in range(1 if quick else REPEATS):
+            with opened(run, 10_000) as (_, times):
+                draws.append(times)
+        figures = {
             "chromium": browser.version,
             "draw_10_000_ms": _spread([times["drawn"] for times in draws]),
             "download_10_000_ms": _spread([times["read"] for times in draws]),
-            "draw_100_000_ms": round(large_times["drawn"]),
-            "wheel_frame_100_000_ms": _frames(wheel),
-            "drag_frame_100_000_ms": _frames(drag),
-            "select_20_mb_record_ms": round(page.evaluate(_SELECT_LAST)),
         }
+        if quick:
+            return figures
+        with opened(_write(journal, 100_000), 100_000) as (page, times):
+            figures["draw_100_000_ms"] = round(times["drawn"])
+            figures["wheel_frame_100_000_ms"] = _frames(page.evaluate(_SCROLL, 120))
+            figures["drag_frame_100_000_ms"] = _frames(page.evaluate(_SCROLL, 0))
+        with opened(_write(journal, 1, answer="x" * LARGE_RECORD_BYTES), 2) as (page, _):
+            figures["select_20_mb_record_ms"] = round(page.evaluate(_SELECT_LAST))
+        return figures
 
 
 def _write(journal: Journal, events: int, answer: str | None = None) -> Run:

@@ -16,6 +16,11 @@ export class ReadError extends Error {
   }
 }
 
+let clockErrorMs = 0;
+
+/** The time by the service's clock, to a second. It is likelier than ours to match the writer's. */
+export const serviceNow = () => Date.now() - clockErrorMs;
+
 export async function fetchRuns(tenant, query, signal) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
   const limited = AbortSignal.any([signal, AbortSignal.timeout(STALL_MS)]);
@@ -24,10 +29,10 @@ export async function fetchRuns(tenant, query, signal) {
 }
 
 /**
- * The whole document, or null if it still has `etag`. `body` is the API's own bytes.
+ * The whole document: `lifecycle` is parsed from `body`, the API's own bytes.
  * Anything less than the whole is a ReadError.
  */
-export async function fetchLifecycle({ tenant, run, replay }, { signal, etag, onProgress }) {
+export async function fetchLifecycle({ tenant, run, replay }, { signal, onProgress }) {
   const url = replay
     ? path`v2/tenants/${tenant}/replays/${replay}/lifecycle`
     : path`v2/tenants/${tenant}/runs/${run}/lifecycle`;
@@ -40,13 +45,12 @@ export async function fetchLifecycle({ tenant, run, replay }, { signal, etag, on
   };
   try {
     allowMoreTime();
-    const response = await get(url, AbortSignal.any([signal, stop.signal]), etag);
-    if (response.status === 304) return null;
+    const response = await get(url, AbortSignal.any([signal, stop.signal]));
     const whole = await readWhole(response, (bytes) => {
       allowMoreTime();
       onProgress?.(bytes);
     });
-    return { ...whole, etag: response.headers.get("ETag"), tookMs: performance.now() - started };
+    return { ...whole, tookMs: performance.now() - started };
   } catch (error) {
     stop.abort();
     throw error;
@@ -75,12 +79,13 @@ async function readWhole(response, onProgress) {
   }
 }
 
-async function get(url, signal, etag) {
+async function get(url, signal) {
   if (!/^[!-~]+$/.test(getToken())) throw new ReadError(401);
-  const headers = { Authorization: `Bearer ${getToken()}`, ...(etag && { "If-None-Match": etag }) };
+  const headers = { Authorization: `Bearer ${getToken()}` };
   const response = await fetch(url, { headers, signal, cache: "no-store" }).catch(() => null);
   if (!response) throw new ReadError("unreachable");
-  if (response.ok || response.status === 304) return response;
+  clockErrorMs = Date.now() - Date.parse(response.headers.get("Date")) || 0;
+  if (response.ok) return response;
   const body = await response.json().catch(() => null);
   throw new ReadError(response.status, typeof body?.detail === "string" ? body.detail : "");
 }

@@ -3,6 +3,7 @@
 import { breathe } from "./pacing.js";
 
 const encoder = new TextEncoder();
+const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 export function originalOf(record) {
   if (record.raw_encoding !== "base64") return encoder.encode(record.raw);
@@ -47,7 +48,7 @@ export const hex = (byte) => byte.toString(16).padStart(2, "0");
 /** Null unless the bytes are valid UTF-8. A byte order mark is kept. */
 export function textOf(bytes) {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    return decoder.decode(bytes);
   } catch {
     return null;
   }

@@ -1,8 +1,8 @@
-// The answer at the top, in words: the longest silence, and why not to trust an attempt.
+// The answer at the top, in words: the longest silence, and the attempts that need care.
 
 import { byId, el, refill } from "./dom.js";
 import { count, dateTime, duration, number } from "./format.js";
-import { isIncomplete, linkButton, recordName } from "./labels.js";
+import { isIncomplete, linkButton, outcomeTag, recordName, remarkOn } from "./labels.js";
 import { recordKey } from "./model.js";
 
 const NOTABLE_MS = 1000;
@@ -82,8 +82,9 @@ function longestSilence(run) {
 }
 
 export function drawNotices(run) {
+  const lastOfStage = new Set(run.stages.map((stage) => stage.attempts.at(-1)));
   const notices = run.attempts.flatMap((attempt) =>
-    noticesOf(attempt).map(([tag, text]) =>
+    noticesOf(attempt, lastOfStage.has(attempt)).map(([tag, text]) =>
       el("li.notice", tag, linkButton(attempt.key, attempt.name), ` ${text}`),
     ),
   );
@@ -92,8 +93,14 @@ export function drawNotices(run) {
   refill(byId("notices"), notices.slice(0, MAX_NOTICES), rest);
 }
 
-function noticesOf(attempt) {
+function noticesOf(attempt, isLast) {
+  const endedBadly = !attempt.isOpen && attempt.outcome !== "SUCCEEDED";
   return [
+    isLast &&
+      endedBadly && [
+        outcomeTag(attempt.outcome),
+        `is its stage's last so far, and did not succeed: ${remarkOn(attempt) || "no error is stored"}.`,
+      ],
     attempt.refused_at && [
       el("span.tag.alarm", "refused"),
       `got no receipt (${dateTime(attempt.refused_at)}): its caller saw an error, ` +

@@ -1,7 +1,7 @@
 // The short names and coloured marks that several views share.
 
 import { el } from "./dom.js";
-import { words } from "./format.js";
+import { count, number, words } from "./format.js";
 import { typeOf } from "./model.js";
 
 export const KINDS = {
@@ -50,3 +50,16 @@ export const linkButton = (key, ...text) => el("button.link", { "data-key": key 
 
 export const recordName = (record) =>
   `#${record.delivery_sequence} ${typeOf(record) ?? kindOf(record)}`;
+
+/** What went wrong in an attempt, in a few words. */
+export function remarkOn({ error_type, exchanges, timing }) {
+  const statuses = new Set(exchanges.map(({ status }) => status).filter((code) => code >= 400));
+  return [
+    ...[...statuses].map((status) => `HTTP ${status}`),
+    error_type?.split(".").at(-1),
+    timing.reconnects && count(timing.reconnects, "reconnect"),
+    timing.redelivered_events && `${number(timing.redelivered_events)} redelivered`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}

@@ -9,10 +9,10 @@ const FINAL = [401, 403, 404, 410, "too large"];
 
 /**
  * Reads the run again for as long as `mayChange()`, while the tab is in sight. `onRead` gets
- * each new download, or null if nothing changed. Returns a function that reads it now.
+ * each download. Returns a function that reads it now.
  */
 export function follow(address, first, { signal, mayChange, onRead, onError }) {
-  let { etag, tookMs } = first;
+  let { tookMs } = first;
   let bytes = first.body.size;
   let idleWaitMs = SHORTEST_WAIT_MS;
   let timer;
@@ -26,10 +26,10 @@ export function follow(address, first, { signal, mayChange, onRead, onError }) {
     const started = performance.now();
     idleWaitMs = Math.min(idleWaitMs * 1.25, LONGEST_IDLE_WAIT_MS);
     try {
-      const download = await fetchLifecycle(address, { signal, etag });
+      const download = await fetchLifecycle(address, { signal });
       if (signal.aborted) return;
-      if (download?.body.size > bytes) idleWaitMs = SHORTEST_WAIT_MS;
-      if (download) [etag, bytes] = [download.etag, download.body.size];
+      if (download.body.size > bytes) idleWaitMs = SHORTEST_WAIT_MS;
+      bytes = download.body.size;
       await onRead(download);
     } catch (error) {
       if (signal.aborted) return;

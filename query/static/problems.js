@@ -9,7 +9,7 @@ export function explain({ reason, message }, { tenant, run, replay, id }) {
       return getToken()
         ? {
             title: "Your token was not accepted",
-            text: "It has expired, or it was not issued for this service. Paste a new one.",
+            text: "It has expired, or is not for this service. Paste a new one.",
             needsToken: true,
           }
         : {

@@ -95,6 +95,7 @@ export class RecordList {
         missingBefore > 0 &&
           el("span.tag.alarm", `${count(missingBefore, "record")} missing before`),
         typeOf(record)?.slice(0, PREVIEW_CHARS) ?? el(`span.untyped.${tone}`, kindOf(record)),
+        " ",
         record.step && el("span.step", record.step.slice(0, PREVIEW_CHARS)),
       ),
       el(

@@ -1,6 +1,7 @@
 // The view of one run. It owns what is selected, and tells the other parts.
 
 import { linkTo, replaceAddress } from "./address.js";
+import { serviceNow } from "./api.js";
 import { announce, byId, el, fill, refill } from "./dom.js";
 import { drawFinding, drawNotices } from "./finding.js";
 import { dateTime, duration, size } from "./format.js";
@@ -43,10 +44,8 @@ export async function showRun(address, download, { signal, fail, enter }) {
     signal,
     mayChange,
     async onRead(next) {
-      const built = next && (await buildRun(next.lifecycle));
-      if (signal.aborted) return;
-      if (built) draw(built, next.body);
-      else drawStatus();
+      const built = await buildRun(next.lifecycle);
+      if (!signal.aborted) draw(built, next.body);
     },
     onError(error, isFinal) {
       if (isFinal) return fail(error);
@@ -83,13 +82,13 @@ function drawHeader({ processing_run_id, source_message_id, replay_id, retain_un
 }
 
 function drawStatus() {
-  silenceKey = drawFinding(run, Date.now());
+  silenceKey = drawFinding(run, serviceNow());
   byId("stale").hidden = true;
   refill(byId("live"), run.attempts.some((attempt) => attempt.isOpen) && "Updating");
 }
 
 function mayChange() {
-  const isRecent = Date.now() - run.end < NEXT_ATTEMPT_WITHIN_MS;
+  const isRecent = serviceNow() - run.end < NEXT_ATTEMPT_WITHIN_MS;
   return isRecent || run.attempts.some((attempt) => !attempt.complete);
 }
 
@@ -147,5 +146,5 @@ byId("copy-link").onclick = () => {
 onKey("run", "j", () => records.rows.move(1));
 onKey("run", "k", () => records.rows.move(-1));
 onKey("run", "s", () => jumpTo(silenceKey));
-onKey("run", "t", () => waterfall.rows.element.focus());
+onKey("run", "t", () => waterfall.focus());
 onKey("run", "/", () => byId("filter-text").focus());

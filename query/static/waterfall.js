@@ -1,8 +1,8 @@
 // The timeline: stages, their attempts, and each attempt's exchanges and steps.
 
 import { byId, el, fill, press } from "./dom.js";
-import { count, duration, number } from "./format.js";
-import { attemptTags, exchangeTags } from "./labels.js";
+import { duration } from "./format.js";
+import { attemptTags, exchangeTags, remarkOn } from "./labels.js";
 import { Rows } from "./rows.js";
 import { axisOf, barsOf, scaleOf } from "./track.js";
 
@@ -18,6 +18,7 @@ export class Waterfall {
     const element = byId("waterfall");
     this.rows = new Rows(element, { draw: (item) => this.#lane(item), choose: select });
     element.addEventListener("keydown", (event) => this.#onKey(event));
+    byId("fold-timeline").onclick = () => this.#setHidden(!element.hidden);
     byId("scale").onclick = ({ target }) => {
       if (!target.value) return;
       this.#fitsEach = target.value === "attempt";
@@ -34,6 +35,16 @@ export class Waterfall {
     this.#run = run;
     this.#unfoldNewAttempts();
     this.#draw();
+  }
+
+  focus() {
+    this.#setHidden(false);
+    this.rows.element.focus();
+  }
+
+  #setHidden(hidden) {
+    for (const id of ["waterfall", "scale", "axis"]) byId(id).hidden = hidden;
+    byId("fold-timeline").ariaExpanded = String(!hidden);
   }
 
   /** Make an item the current one, unfolding its attempt. A record marks nothing here. */
@@ -137,17 +148,4 @@ function describe(item) {
         remark: item.last_sequence === null && "no end seen",
       };
   }
-}
-
-/** What a folded attempt would hide. */
-function remarkOn({ error_type, exchanges, timing }) {
-  const statuses = new Set(exchanges.map(({ status }) => status).filter((code) => code >= 400));
-  return [
-    ...[...statuses].map((status) => `HTTP ${status}`),
-    error_type?.split(".").at(-1),
-    timing.reconnects && count(timing.reconnects, "reconnect"),
-    timing.redelivered_events && `${number(timing.redelivered_events)} redelivered`,
-  ]
-    .filter(Boolean)
-    .join(", ");
 }

@@ -27,7 +27,7 @@ def test_the_cause_is_at_the_top_and_every_attempt_below(page, show, incident, l
     assert float(said[1]) == pytest.approx(silence["duration_us"] / 1e6, abs=0.01)
     assert said[2] == silence["step"]
     expect(finding).to_contain_text(f"{silence['heartbeats']} heartbeats came meanwhile")
-    expect(selected_record(page)).to_contain_text(f"tool.started{silence['step']}")
+    expect(selected_record(page)).to_contain_text(f"tool.started {silence['step']}")
     expect(page.get_by_role("treeitem", name="Attempt")).to_contain_text(
         ["timed out", "1 reconnect", "HTTP 429", "ValidationError", "succeeded"]
     )
@@ -75,6 +75,8 @@ def test_keyboard_alone(page, show, incident):
     page.keyboard.press("s")
     expect(title).to_have_text(before_silence)
 
+    button(page, "Timeline").press("Enter")
+    expect(page.get_by_role("tree")).to_be_hidden()
     for key in ("t", "Home", "ArrowDown", "ArrowLeft"):
         page.keyboard.press(key)
     attempt = page.get_by_role("treeitem", selected=True)

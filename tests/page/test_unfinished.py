@@ -4,6 +4,7 @@ import os
 import time
 from functools import partial
 
+import pytest
 from playwright.sync_api import expect
 
 from provider_journal.connectors.kafka.address import KafkaAddress
@@ -68,6 +69,15 @@ def test_refused_incomplete_and_open_attempts_are_marked(page, show, journal, ru
     expect(page.get_by_text("incomplete")).to_have_count(0)
 
 
+def test_a_stage_that_ended_badly_is_named_at_the_top(page, show, journal, run):
+    with pytest.raises(KeyError), streaming(journal, run):
+        raise KeyError("check_in")
+    show(run)
+
+    expect(page.get_by_role("list", name="Warnings")).to_contain_text("did not succeed: KeyError")
+    expect(page.get_by_text("No record has been stored.")).to_be_visible()
+
+
 def test_a_running_attempt_updates_and_the_reader_keeps_their_place(page, show, journal, run):
     first_in_sight = """list => {
         const { x, y } = list.getBoundingClientRect();
@@ -119,26 +129,29 @@ def test_a_cut_update_leaves_the_last_whole_document(page, show, journal, run, s
 
 
 def test_after_a_slow_read_the_page_rests_ten_times_as_long(page, show, journal, run):
-    held = []
+    write(journal, run, events([1]))
     page.clock.install()
-    page.clock.pause_at(time.time() + 1)
-    with streaming(journal, run):
-        show(run)
-        page.route("**/lifecycle", lambda route: held.append(route))
+    show(run)
+    page.clock.pause_at(time.time() + 10)
+    page.evaluate("""() => {
+        const fetchNow = fetch;
+        window.reads = 0;
+        window.fetch = (...given) => {
+            reads++;
+            return new Promise((go) => (window.release = go)).then(() => fetchNow(...given));
+        };
+    }""")
+    while not page.evaluate("reads"):
+        page.clock.run_for(250)
 
-        def reads_after(ms):
-            page.clock.run_for(ms)
-            page.wait_for_timeout(200)
-            return len(held)
-
-        assert reads_after(1000) == 1
-        assert reads_after(5000) == 1
-        with page.expect_request_finished():
-            held[0].continue_()
-        page.wait_for_timeout(200)
-        assert reads_after(45_000) == 1
-        assert reads_after(6000) == 2
-        page.unroute_all(behavior="ignoreErrors")
+    page.clock.run_for(5000)
+    write(journal, run, events([1]), attempt=2)
+    page.evaluate("release()")
+    expect(page.locator("#record-count")).to_have_text("2")
+    page.clock.run_for(49_000)
+    assert page.evaluate("reads") == 1
+    page.clock.run_for(4000)
+    assert page.evaluate("reads") == 2
 
 
 def test_only_the_rows_in_sight_exist(page, show, journal, run):
