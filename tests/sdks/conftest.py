@@ -3,6 +3,7 @@ import itertools
 import ssl
 from dataclasses import dataclass
 
+import httpx
 import pytest
 import trustme
 
@@ -79,10 +80,21 @@ class Stored:
         return list(bodies.values())
 
 
+@pytest.fixture(scope="session")
+def service(stack):
+    """One client for all these tests: making one costs more than most of them."""
+    headers = {"Authorization": f"Bearer {stack.token}"}
+    with httpx.Client(
+        base_url=stack.api_url, headers=headers, timeout=60, trust_env=False
+    ) as client:
+        yield client
+
+
 @pytest.fixture
-def read_back(lifecycle, run):
+def read_back(service, run):
     def read_back():
-        document = lifecycle(run)
+        path = f"/v2/tenants/{run.tenant_id}/runs/{run.processing_run_id}/lifecycle"
+        document = service.get(path).raise_for_status().json()
         [stage] = document["stages"]
         [attempt] = stage["attempts"]
         return Stored(document, attempt, stage["provider_response_journal"])

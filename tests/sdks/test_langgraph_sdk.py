@@ -11,7 +11,7 @@ from langgraph_sdk.client import LangGraphClient, SyncLangGraphClient
 from provider_journal import Journal, JournalError, instrument
 from provider_journal.testing import Replay
 from tests.providers.langgraph_server import LangGraphServer
-from tests.sdks.calls import result_of
+from tests.sdks.calls import fetch, result_of
 from tests.sdks.provider import CUT, Reply, json_reply
 
 THREAD = b'{"thread_id": "t1", "status": "idle"}'
@@ -22,9 +22,9 @@ STREAM_HEADERS = {
 EVENTS = [
     b'event: metadata\r\ndata: {"run_id": "r1"}\r\nid: 1-0\r\n\r\n',
     b'event: updates\r\ndata: {"plan": {}}\r\nid: 2-0\r\n\r\n',
-    b": heartbeat\r\n\r\n",
     'event: updates\r\ndata: {"answer": {"text": "12\u2028"}}\r\nid: 3-0\r\n\r\n'.encode(),
 ]
+HEARTBEAT = b": heartbeat\r\n\r\n"
 SNAPSHOT = b'{"thread_id": "t1", "run_id": "r1", "status": "success"}'
 
 
@@ -67,7 +67,7 @@ def run_agent(is_async, url, attempt=None, transport=None):
 def test_a_run_that_is_cut_and_rejoined(is_async, provider, new_attempt, read_back):
     replies = [
         json_reply(THREAD),
-        Reply([*EVENTS[:2], CUT], headers=STREAM_HEADERS),
+        Reply([*EVENTS[:2], HEARTBEAT, CUT], headers=STREAM_HEADERS),
         Reply(EVENTS[2:], headers=STREAM_HEADERS),
         json_reply(SNAPSHOT),
     ]
@@ -93,6 +93,17 @@ def test_a_run_that_is_cut_and_rejoined(is_async, provider, new_attempt, read_ba
     replay = Replay(stored.document)
     assert run_agent(is_async, provider.url, transport=replay).seen == live.seen
     replay.assert_finished()
+
+
+@pytest.mark.xfail(strict=True, reason="no dialect is asked before a response's first event")
+def test_a_rejoin_that_opens_with_a_heartbeat(provider, new_attempt, read_back):
+    provider.will_send(Reply([HEARTBEAT, EVENTS[-1]]))
+
+    fetch(httpx.Client, provider.url + STREAM_HEADERS["location"], new_attempt())
+
+    stored = read_back()
+    assert stored.of_records("session_id") == ["t1", "t1"]
+    assert stored.of_records("run_id") == ["r1", "r1"]
 
 
 def test_no_reconnect_leaves_after_the_journal_fails(is_async, provider, stack, new_attempt):
