@@ -22,7 +22,7 @@ from benchmarks.rig import Rig, Unsound, sql
 from benchmarks.rows import RESULTS, ROWS
 from provider_journal import JournalError
 from provider_journal.infra.local.errors import StackError
-from provider_journal.infra.local.stack import Stack
+from provider_journal.infra.local.stack import Stack, until_interrupted
 
 _TRIALS = ROOT / "build" / "bench"
 
@@ -105,4 +105,6 @@ def _describe_setting(database_url: str) -> str:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with until_interrupted():  # so that topics and databases are dropped
+        sys.exit(main())
+    sys.exit("interrupted")

@@ -8,7 +8,7 @@ from benchmarks.figures import Figure, rounded
 from benchmarks.rig import OURS
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 420, 164
-_BARS_LEFT, _BARS_WIDTH, _BAR_PITCH = 122, 216, 26
+_BARS_LEFT, _BARS_WIDTH, _BAR_PITCH = 132, 204, 26
 _STYLE = """
 text { font: 13px system-ui, sans-serif; fill: #6e7781 }
 .title { font-size: 14px; font-weight: 600 }

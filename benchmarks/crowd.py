@@ -40,7 +40,7 @@ def measure(rig: Rig) -> list[Figure]:
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4 * _STREAMS), hard))
     outcomes = defaultdict(list)
     with simulated_provider(rig) as provider_url:
-        for how in rig.in_turns(("journalled", "not journalled"), 3):
+        for how in rig.in_turns(("journalled", "not journalled"), 2):
             if how == "not journalled":
                 outcomes[how].append(_in_a_new_process(provider_url, None))
                 continue

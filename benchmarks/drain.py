@@ -50,7 +50,7 @@ def storage(rig: Rig) -> list[Figure]:
 
 
 def usual_traffic(rig: Rig, *, seed: int = 1, gap_us: int = PACED_US) -> Traffic:
-    return Traffic(seed, rig.size(120_000, 12_000), gap_us)
+    return Traffic(seed, rig.size(120_000, 15_000), gap_us)
 
 
 def drain_ours(rig: Rig, traffic: Traffic, name: str) -> Drain:
@@ -69,9 +69,11 @@ def _race(rig: Rig, name: str, gap_us: int, times_quix: float) -> list[Figure]:
         contenders[QUIX] = partial(_drain_peer, name="quix", script="quix_sink.py")
         contenders[FAUST] = partial(_drain_peer, name="faust", script="faust_sink.py")
         contenders[COPY] = _bare_copy
+    # At its speed, plain Faust would take most of the benchmark's time.
+    shorter = {FAUST: Traffic(1, rig.size(30_000, 15_000), gap_us)}
     drains = defaultdict(list)
     for who in rig.in_turns(contenders, 3):
-        drains[who].append(contenders[who](rig, traffic))
+        drains[who].append(contenders[who](rig, shorter.get(who, traffic)))
     rates = {who: [drain.rate for drain in drains[who]] for who in contenders}
     figures = [Figure(who, "records/s", rates[who]) for who in contenders]
     figures += [

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.report`: the saved results as the table and chart of docs/performance.md."""
+"""`python -m benchmarks.report`: renders the saved results into docs/performance.md."""
 
 import argparse
 from collections import defaultdict
