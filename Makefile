@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: demo test test-slow bench lint format constraints clean
+.PHONY: demo test test-slow chaos soak fuzz bench lint format constraints clean
 
 demo: $(INSTALLED)
 	@$(BIN)/provider-journal demo
@@ -21,6 +21,21 @@ test-slow: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ROWS)
 	$(BIN)/python -m benchmarks.report
+
+# These three are described in docs/guarantees.md.
+SEED ?= 1
+chaos: $(INSTALLED)
+	$(BIN)/python -m tests.chaos --seed $(SEED)
+
+soak: $(INSTALLED)
+	$(BIN)/python -m tests.chaos.soak
+
+# atheris has wheels for few platforms, so only this target installs it.
+FUZZ_SECONDS ?= 60
+fuzz: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris==3.1.0
+	$(BIN)/python -m tests.fuzz.sse -max_total_time=$(FUZZ_SECONDS)
+	$(BIN)/python -m tests.fuzz.frames -max_total_time=$(FUZZ_SECONDS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -1,0 +1,167 @@
+"""Compares the ledgers with Postgres. It imports nothing of the product, and a test says so.
+
+The framing and the digest are worked out here from their description in docs/data-contract.md.
+Postgres runs with track_commit_timestamp, so evidence that came after its receipt is caught too.
+"""
+
+import asyncio
+import base64
+import hashlib
+import json
+from collections import Counter, defaultdict
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+
+import asyncpg
+
+LOST, DOUBLED, MISORDERED = "lost", "doubled", "misordered"
+ALTERED = "altered or invented"
+WITHOUT_EVIDENCE = "successes without evidence"
+WRONG_DIGEST = "wrong digests"
+ACKNOWLEDGED_UNSTORED = "acknowledged but not stored"
+KINDS = (LOST, DOUBLED, MISORDERED, ALTERED, WITHOUT_EVIDENCE, WRONG_DIGEST, ACKNOWLEDGED_UNSTORED)
+
+_ATTEMPTS = """
+    SELECT attempts.*, source_message_id, processing_run_id, replay_id,
+        (extract(epoch FROM attempts.opened_at) * 1e6)::bigint AS opened_us
+    FROM journal.attempts JOIN journal.runs ON runs.id = run ORDER BY attempts.id"""
+_ROWS = """
+    SELECT *, (extract(epoch FROM {time}) * 1e6)::bigint AS us,
+        extract(epoch FROM pg_xact_commit_timestamp(xmin))::float8 AS committed
+    FROM journal.{table} WHERE attempt_id BETWEEN $1 AND $2 ORDER BY attempt_id, {order}"""
+_RECORDS = _ROWS.format(table="records", time="received_at", order="delivery_sequence")
+_FACTS = _ROWS.format(table="facts", time="at", order="frame, position")
+_LABELS = (
+    *("session_id", "run_id", "provider_event_id", "outer_event_type", "inner_event_type"),
+    *("step", "provider_time", "framing"),
+)
+_IDENTITY = (
+    *("tenant_id", "source_message_id", "processing_run_id", "replay_id"),
+    *("agent_stage", "execution_id", "invocation_id", "attempt", "opened_us"),
+)
+
+
+class Violation(NamedTuple):
+    kind: str
+    detail: str
+
+
+def check(entries, database_url):
+    """Returns the violations, and how many records are stored."""
+    violations, unseen, record_count = [], dict(entries), 0
+
+    def visit(attempt, records, facts):
+        nonlocal record_count
+        record_count += len(records)
+        name = attempt["execution_id"]
+        if entry := unseen.pop(name, None):
+            violations.extend(judge(entry, attempt, records, facts))
+        else:
+            violations.append(Violation(ALTERED, f"{name}: in no ledger, or stored twice"))
+
+    each_stored_attempt(database_url, visit)
+    for entry in unseen.values():
+        if entry.opened:
+            violations.append(Violation(WITHOUT_EVIDENCE, f"{entry.name}: not stored at all"))
+    return violations, record_count
+
+
+def each_stored_attempt(database_url, visit):
+    async def read():
+        connection = await asyncpg.connect(database_url)
+        try:
+            attempts = await connection.fetch(_ATTEMPTS)
+            for start in range(0, len(attempts), 200):
+                some, records, facts = attempts[start : start + 200], *map(defaultdict, [list] * 2)
+                for query, rows in ((_RECORDS, records), (_FACTS, facts)):
+                    for row in await connection.fetch(query, some[0]["id"], some[-1]["id"]):
+                        rows[row["attempt_id"]].append(row)
+                for attempt in some:
+                    visit(attempt, records[attempt["id"]], facts[attempt["id"]])
+        finally:
+            await connection.close()
+
+    asyncio.run(read())
+
+
+def judge(entry, attempt, records, facts):
+    findings = [*_judge_records(entry, records), *_judge_ending(entry, attempt, records, facts)]
+    return [Violation(kind, f"{entry.name}: {detail}") for kind, detail in findings]
+
+
+def _judge_records(entry, records):
+    """Whatever is stored, of a refused attempt too, stands once and where the provider put it."""
+    sent = dict(enumerate(entry.marks, 1))
+    stored = [(row["delivery_sequence"], _sha256(_wire_bytes(row))[:12]) for row in records]
+    times_sent, times_stored = Counter(entry.marks), Counter(mark for _, mark in stored)
+    for place, mark in stored:
+        if mark not in times_sent:
+            yield ALTERED, f"record {place} was never sent"
+        elif times_stored[mark] > times_sent[mark]:
+            yield DOUBLED, f"record {place} is stored more often than it was sent"
+        elif sent.get(place) != mark:
+            yield MISORDERED, f"record {place} was sent at another place"
+    if any(row["raw_sha256"].hex() != _sha256(_raw(row)) for row in records):
+        yield ALTERED, "a record does not match its hash"
+    if entry.digest:
+        for place in sorted(sent.keys() - dict(stored).keys()):
+            yield LOST, f"record {place} is missing"
+
+
+def _judge_ending(entry, attempt, records, facts):
+    if len({(fact["kind"], fact["exchange"]) for fact in facts}) < len(facts):
+        yield DOUBLED, "a fact is stored twice"
+    by_kind = {fact["kind"]: fact for fact in facts}
+    opening, close = by_kind.get("OPENED"), by_kind.get("CLOSED")
+    if entry.opened and not (opening and opening["committed"] <= entry.opened):
+        yield WITHOUT_EVIDENCE, "the provider was called before the opening was committed"
+    if not entry.digest:
+        return
+    if not close:
+        yield WITHOUT_EVIDENCE, "it has a receipt and no close"
+        return
+    if (late := max(row["committed"] for row in (*records, *facts)) - entry.ended) > 0:
+        yield WITHOUT_EVIDENCE, f"its receipt came {late:.6f} s before the commit"
+    told = (entry.outcome, entry.count, entry.digest)
+    if (close["outcome"], close["record_count"], close["digest"]) != told or "REFUSED" in by_kind:
+        yield ALTERED, "its close is not what the caller was told"
+    if _digest(attempt, records, facts, close) != entry.digest:
+        yield WRONG_DIGEST, "what is stored does not give the receipt's digest"
+
+
+def _digest(attempt, records, facts, close):
+    lines = [
+        [row["delivery_sequence"], row["record_kind"], row["exchange"], row["us"]]
+        + [row[label] for label in _LABELS]
+        + [_sha256(_raw(row))]
+        for row in records
+    ]
+    for number in sorted({fact["exchange"] for fact in facts} - {None}):
+        of_kind = defaultdict(lambda: defaultdict(lambda: None))
+        of_kind.update({fact["kind"]: fact for fact in facts if fact["exchange"] == number})
+        sent, started = of_kind["REQUEST_SENT"], of_kind["RESPONSE_STARTED"]
+        ended = of_kind["EXCHANGE_ENDED"]
+        headers = started["headers"] and sorted(json.loads(started["headers"]).items())
+        request = [number, sent["method"], sent["path"], sent["resumed_after"], sent["us"]]
+        response = [started["us"], started["status"], headers]
+        lines.append([*request, *response, ended["us"], ended["ending"], ended["error_type"]])
+    ending = [close["us"], close["outcome"], close["error_type"], len(records)]
+    lines.append([attempt[name] for name in _IDENTITY] + ending)
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    return "v1:" + _sha256("".join(encode(line) + "\n" for line in lines).encode())
+
+
+def _raw(row):
+    return base64.b64decode(row["raw"]) if row["raw_is_base64"] else row["raw"].encode()
+
+
+def _wire_bytes(row):
+    if row["framing"] is None:
+        return _raw(row)
+    pieces, values = row["framing"].split("%s"), [*_raw(row).split(b"\n"), b""]
+    pairs = zip(pieces, values, strict=False)
+    return b"".join(unquote_to_bytes(piece) + value for piece, value in pairs)
+
+
+def _sha256(data):
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,297 @@
+"""The faults. Each proves that it hit, puts things right, and returns the recovery time.
+
+That time counts from the hit where the pipeline is to get past the fault by itself (one worker
+or broker gone, a connection cut), and otherwise from when the server or the network is back.
+"""
+
+import random
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import httpx
+import psutil
+from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka.admin import NewPartitions
+
+from tests.chaos.rig import PATIENCE_S, Rig, until
+from tests.chaos.traps import BeforeReceipt, InsideCopy, InsideTransaction
+
+
+def kill_worker(rig, luck, trap=None, meanwhile=lambda: None):
+    worker = _catch_worker(rig, luck, trap)
+    meanwhile()
+    worker.kill()
+    assert worker.exit_code == -9
+    rig.proxy_of[worker].cut()
+    rig.proxy_of[worker].resume()
+    if luck.random() < 0.75 or len(rig.workers) == 1:  # as a supervisor would
+        worker.start(wait=False)
+    recovery = rig.await_recovery(may_be_down=[worker])
+    worker.start()
+    return recovery
+
+
+def freeze_worker(rig, luck, trap=None):
+    """Until the others have taken over. It then wakes with a batch that is no longer its own."""
+    worker = _catch_worker(rig, luck, trap)
+    _freeze(worker)
+    recovery = rig.await_recovery()
+    assert len(rig.group().members) == len(rig.workers) - 1
+    rig.proxy_of[worker].resume()
+    worker.thaw()
+    return recovery
+
+
+def cut_worker_off(rig, luck, trap):
+    proxy = rig.proxy_of[_catch_worker(rig, luck, trap)]
+    assert proxy.cut()
+    proxy.resume()
+    return rig.await_recovery()
+
+
+def rebalance(rig, luck):
+    """A third worker joins, or one of three leaves."""
+    if len(rig.workers) < 3:
+        rig.add_worker().wait_ready()
+    else:
+        assert rig.workers.pop(luck.randrange(3)).stop() == 0
+    return rig.await_recovery()
+
+
+def roll_workers(rig, luck):
+    for worker in rig.workers:
+        assert worker.stop() == 0
+        worker.start()
+    return rig.await_recovery()
+
+
+def lose_leader(rig, luck, freeze=False):
+    """Of a partition of frames, or, as often, the one that also coordinates the group."""
+    leaders = sorted(_leaders(rig))
+    node = rig.group().coordinator.id if luck.random() < 0.5 else luck.choice(leaders)
+    broker = rig.kafka.brokers[(node if node in leaders else leaders[0]) - 1]
+    _freeze(broker) if freeze else broker.kill()
+    recovery = rig.await_recovery()
+    until("other leaders", lambda: broker.node_id not in _leaders(rig))
+    broker.thaw() if freeze else broker.start()
+    _await_replicas(rig)
+    return recovery
+
+
+def lose_all_brokers(rig, luck):
+    rig.kafka.kill()
+    assert [broker.exit_code for broker in rig.kafka.brokers] == [-9] * 3
+    rig.kafka.start()
+    recovery = rig.await_recovery()
+    _await_replicas(rig)
+    return recovery
+
+
+def roll_brokers(rig, luck):
+    for broker in rig.kafka.brokers:
+        assert broker.stop() in (0, 143)
+        broker.start()
+        _await_replicas(rig)
+    return rig.await_recovery()
+
+
+def crash_postgres(rig, luck):
+    worker = _catch_worker(rig, luck, luck.choice([InsideTransaction, InsideCopy, BeforeReceipt]))
+    recoveries = rig.postgres.log().count("automatic recovery in progress")
+    rig.postgres.kill()
+    rig.proxy_of[worker].resume()
+    rig.postgres.start()
+    assert rig.postgres.log().count("automatic recovery in progress") == recoveries + 1
+    return rig.await_recovery()
+
+
+def restart_postgres(rig, luck):
+    assert rig.postgres.stop() == 0
+    time.sleep(3)
+    rig.postgres.start()
+    return rig.await_recovery()
+
+
+def cut(rig, luck, proxies):
+    for _ in range(luck.randint(1, 3)):
+        time.sleep(luck.uniform(0, 0.3))
+        until("a connection to cut", lambda: sum(proxy.cut() for proxy in proxies(rig)))
+    return rig.await_recovery()
+
+
+def stall(rig, luck, proxies):
+    """Nothing passes for a while. Then all of it arrives, however stale."""
+    assert sum(proxy.stall(new_too=True) for proxy in proxies(rig))
+    time.sleep(luck.uniform(2, 6))
+    for proxy in proxies(rig):
+        proxy.resume()
+    return rig.await_recovery()
+
+
+def silence(rig, luck, proxies):
+    """As when a firewall forgets its connections: they stay open and dead, and new ones work."""
+    assert sum(proxy.stall(new_too=False) for proxy in proxies(rig))
+    recovery = rig.await_recovery()
+    for proxy in proxies(rig):
+        proxy.resume()
+    return recovery
+
+
+def kill_writer(rig, luck):
+    writer = rig.writers.pop(luck.randrange(len(rig.writers)))
+
+    def caught_in_a_stream():
+        writer.thaw()
+        time.sleep(0.05)
+        _freeze(writer)
+        entries = rig.ledgers.read().values()
+        return any(e.writer == writer.name and e.marks and not e.closing for e in entries)
+
+    until("the writer to be reading a stream", caught_in_a_stream)
+    writer.kill()
+    rig.add_writer().wait_ready()
+    return rig.await_recovery()
+
+
+def add_partition(rig, luck):
+    """Keys move, so an open attempt's frames can lie on two partitions and overtake each other."""
+    rig.partitions += 1
+    topics = (rig.address.topic, rig.address.receipts_topic)
+    wanted = [NewPartitions(topic, rig.partitions) for topic in topics]
+    rig.ask_kafka(lambda admin: admin.create_partitions(wanted))
+    rig.add_writer()  # which may choose the new partition for its receipts
+    recovery = rig.await_recovery()
+    until("a frame on the new partition", lambda: rig.acknowledged()[rig.partitions - 1])
+    assert rig.writers.pop(0).stop() == 0
+    return recovery
+
+
+def rewind(rig, luck):
+    """Kafka moves the offsets only of an empty group, so the workers stop meanwhile."""
+    rig.check_acknowledged()  # first, as the replay would fill any hole
+    for worker in rig.workers:
+        assert worker.stop() == 0
+    until("an empty group", lambda: not rig.group().members)
+    rig.ask_kafka(lambda admin: admin.alter_consumer_group_offsets([rig.group_at(0)]))
+    assert not any(rig.acknowledged().values())
+    for worker in rig.workers:
+        worker.start(wait=False)
+    recovery = rig.await_recovery()
+    assert sum(map(_replayed_frames, rig.workers)) > 0
+    return recovery
+
+
+def send_foreign_messages(rig, luck):
+    settings = {"bootstrap.servers": rig.kafka.bootstrap, "log_level": 0}
+    frame = _first_frame(rig, settings)
+    values = [None, b"", b'{"hello": 1}', luck.randbytes(300), frame[:-3], frame + b"\0"]
+    producer, places = Producer({**settings, "enable.idempotence": True}), []
+    for value in values:
+        producer.produce(
+            rig.address.topic,
+            value,
+            partition=luck.randrange(rig.partitions),
+            on_delivery=lambda _, message: places.append((message.partition(), message.offset())),
+        )
+    producer.flush(PATIENCE_S)
+    assert len(places) == len(values) and all(offset is not None for _, offset in places)
+    rig.audit.foreign.update(places)
+    return rig.await_recovery()
+
+
+def _catch_worker(rig, luck, trap_type):
+    worker = luck.choice(rig.workers)
+    if trap_type:
+        rig.proxy_of[worker].trap = trap = trap_type()
+        assert trap.sprung.wait(PATIENCE_S), f"no worker came {trap_type.__name__}"
+        until(f"Postgres to confirm {trap_type.__name__}", lambda: trap.holds(rig), timeout=4)
+    return worker
+
+
+def _freeze(process):
+    process.freeze()
+    until("a freeze", lambda: psutil.Process(process.pid).status() == psutil.STATUS_STOPPED)
+
+
+def _leaders(rig):
+    def look():
+        return {each.leader for each in rig.topics()[rig.address.topic].partitions.values()}
+
+    return until("the leaders", look)
+
+
+def _await_replicas(rig):
+    def in_sync():
+        partitions = [p for topic in rig.topics().values() for p in topic.partitions.values()]
+        return partitions and all(len(partition.isrs) == 3 for partition in partitions)
+
+    until("all replicas to be in sync", in_sync)
+
+
+def _replayed_frames(worker):
+    metrics = httpx.get(f"{worker.url}/metrics", trust_env=False).text
+    return float(metrics.partition('frames_total{result="replayed"} ')[2].split()[0])
+
+
+def _first_frame(rig, settings):
+    consumer = Consumer({**settings, "group.id": "foreign", "enable.auto.commit": False})
+    try:
+        consumer.assign([TopicPartition(rig.address.topic, 0, 0)])
+        return consumer.poll(PATIENCE_S).value()
+    finally:
+        consumer.close()
+
+
+def _to_kafka(rig):
+    return rig.servers.proxies
+
+
+def _to_postgres(rig):
+    return [rig.proxy_of[worker] for worker in rig.workers]
+
+
+class Fault(NamedTuple):
+    inflict: Callable[[Rig, random.Random], float]
+    times: int  # in a full run
+    refuses_nothing: bool = False
+    recovers_within_s: float | None = None
+
+
+def _killed(trap):
+    return Fault(partial(kill_worker, trap=trap), 3, recovers_within_s=10)
+
+
+FAULTS = {
+    "worker killed": _killed(None),
+    "worker killed inside a transaction": _killed(InsideTransaction),
+    "worker killed inside COPY": _killed(InsideCopy),
+    "worker killed between commit and receipt": _killed(BeforeReceipt),
+    "worker frozen": Fault(freeze_worker, 2),
+    "worker frozen inside a transaction": Fault(partial(freeze_worker, trap=InsideTransaction), 2),
+    "worker frozen inside COPY": Fault(partial(freeze_worker, trap=InsideCopy), 2),
+    "worker frozen between commit and receipt": Fault(
+        partial(freeze_worker, trap=BeforeReceipt), 2
+    ),
+    "worker joins or leaves": Fault(rebalance, 8, refuses_nothing=True),
+    "rolling restart of workers": Fault(roll_workers, 3, refuses_nothing=True),
+    "partition leader killed": Fault(lose_leader, 3),
+    "partition leader frozen": Fault(partial(lose_leader, freeze=True), 2),
+    "all brokers killed": Fault(lose_all_brokers, 2),
+    "rolling restart of brokers": Fault(roll_brokers, 2, refuses_nothing=True),
+    "Postgres killed": Fault(crash_postgres, 5),
+    "Postgres stopped for 3 s": Fault(restart_postgres, 3, refuses_nothing=True),
+    "Kafka connections cut": Fault(partial(cut, proxies=_to_kafka), 8),
+    "Kafka connections stalled": Fault(partial(stall, proxies=_to_kafka), 3),
+    "Kafka connections silently dead": Fault(partial(silence, proxies=_to_kafka), 2),
+    "Postgres connections cut": Fault(partial(cut, proxies=_to_postgres), 6),
+    "Postgres connection cut inside COPY": Fault(partial(cut_worker_off, trap=InsideCopy), 5),
+    "Postgres's answer to COMMIT lost": Fault(partial(cut_worker_off, trap=BeforeReceipt), 6),
+    "Postgres connections stalled": Fault(partial(stall, proxies=_to_postgres), 3),
+    "Postgres connections silently dead": Fault(partial(silence, proxies=_to_postgres), 2),
+    "writer killed": Fault(kill_writer, 6),
+    "partition added": Fault(add_partition, 3),
+    "group rewound to offset 0": Fault(rewind, 2),
+    "foreign messages": Fault(send_foreign_messages, 6),
+}

@@ -1,0 +1,218 @@
+"""The system under test: real servers, workers and writers, with a proxy on every client's path."""
+
+import contextlib
+import itertools
+import sys
+import time
+
+from aiokafka.partitioner import murmur2
+from confluent_kafka import ConsumerGroupTopicPartitions, KafkaException, TopicPartition
+from confluent_kafka.admin import AdminClient, OffsetSpec
+
+from provider_journal.connectors.kafka.address import KafkaAddress
+from provider_journal.connectors.kafka.admin import ensure_topics
+from provider_journal.infra.local.kafka import KafkaCluster
+from provider_journal.infra.local.postgres import Postgres
+from provider_journal.infra.local.process import Process
+from provider_journal.infra.local.services import Worker
+from provider_journal.infra.local.stack import create_database
+from tests.chaos import checker
+from tests.chaos.audit import Audit
+from tests.chaos.ledger import Ledgers
+from tests.chaos.proxy import Proxy
+from tests.support.stack import ROOT, sql
+
+PATIENCE_S = 90
+
+
+def until(what, condition, timeout=PATIENCE_S):
+    """The first true value of `condition()`. Kafka's errors count as false."""
+    deadline = time.monotonic() + timeout
+    while True:
+        with contextlib.suppress(KafkaException):
+            if value := condition():
+                return value
+        assert time.monotonic() < deadline, f"waited {timeout} s in vain for {what}"
+        time.sleep(0.1)
+
+
+class Servers(contextlib.ExitStack):
+    def __init__(self, directory, *, brokers=3):
+        super().__init__()
+        self.directory = directory
+        self.kafka = KafkaCluster(directory / "kafka", brokers=brokers)
+        self.postgres = Postgres(directory / "postgres", settings={"track_commit_timestamp": "on"})
+        self.proxies = [Proxy(broker.port) for broker in self.kafka.brokers]
+        for broker, proxy in zip(self.kafka.brokers, self.proxies, strict=True):
+            broker.advertised_port = proxy.port
+            self.callback(proxy.close)
+        self.callback(self.kafka.kill)
+        self.callback(self.postgres.stop)
+
+    def start(self):
+        self.kafka.start(wait=False)
+        self.postgres.start()
+        self.kafka.wait_ready()
+        return self
+
+
+class Writer(Process):
+    def __init__(self, ledger, command):
+        super().__init__(ledger.stem, ledger.with_suffix(".log"))
+        self._ledger, self._command = ledger, command
+
+    def launch(self):
+        self._spawn(self._command, cwd=ROOT)
+
+    def is_ready(self):
+        return self._ledger.exists()
+
+
+class Rig(contextlib.ExitStack):
+    """Topics, a database, workers and writers. `mutant` names one from mutants.py."""
+
+    def __init__(self, servers, name, *, seed, attempts_per_s=8, mutant=None):
+        super().__init__()
+        self.servers, self.kafka, self.postgres = servers, servers.kafka, servers.postgres
+        self.directory = servers.directory / name
+        self.directory.mkdir()
+        self.url = f"{self.kafka.url}?topic={name}"
+        self.address = KafkaAddress.parse(self.url)
+        self.database_url = create_database(self.postgres.url(), name)
+        self.partitions = 4
+        ensure_topics(self.address, partitions=self.partitions)
+        self.ledgers = Ledgers(self.directory)
+        self.audit = Audit(self.kafka.bootstrap, name, self.sql)
+        self.violations = []
+        self.workers, self.writers = [], []
+        self.proxy_of = {}  # each worker's way to Postgres
+        self._load = [str(seed), str(attempts_per_s)]
+        self._mutant = mutant
+        self._numbers = itertools.count(1)
+
+    def start(self, *, workers, writers):
+        for worker in [self.add_worker() for _ in range(workers)]:
+            worker.wait_ready()
+        for writer in [self.add_writer() for _ in range(writers)]:
+            writer.wait_ready()
+        self.await_recovery()
+        return self
+
+    def add_worker(self):
+        proxy = Proxy(self.postgres.port)
+        self.callback(proxy.close)
+        database_url = self.database_url.replace(f":{self.postgres.port}/", f":{proxy.port}/")
+        worker = Worker(self.directory / f"worker{next(self._numbers)}.log", self.url, database_url)
+        if self._mutant == "hasty_worker":
+            start = worker.command.index("worker")
+            worker.command[1:start] = [ROOT / "tests/chaos/mutants.py", self._mutant]
+            worker.environment["PYTHONSAFEPATH"] = "1"
+        self.callback(worker.kill)
+        self.workers.append(worker)
+        self.proxy_of[worker] = proxy
+        return worker.start(wait=False)
+
+    def add_writer(self):
+        ledger = self.directory / f"writer{next(self._numbers)}.ledger"
+        program = ["tests.chaos.writer"]
+        if self._mutant == "hasty_writer":
+            program = ["tests.chaos.mutants", self._mutant]
+        writer = Writer(ledger, [sys.executable, "-m", *program, self.url, ledger, *self._load])
+        self.callback(writer.kill)
+        self.writers.append(writer)
+        return writer.start(wait=False)
+
+    def await_recovery(self, *, may_be_down=()):
+        """Wait until attempts begun from now on succeed for every writer and on every partition.
+
+        Returns the seconds until the last partition gave its first receipt.
+        """
+        since, writers = time.time(), {writer.name for writer in self.writers}
+
+        def recovered():
+            for process in (*self.workers, *self.writers):
+                if not process.running and process not in may_be_down:
+                    raise process.failure(f"exited by itself with status {process.exit_code}")
+            entries = [each for each in self.ledgers.read().values() if each.writer in writers]
+            if any(each.begun < since and not each.ended for each in entries):
+                return None
+            served = {}
+            for entry in entries:
+                if entry.opened and entry.begun > since:
+                    partition = self._partition_of(entry)
+                    served[partition] = min(entry.opened, served.get(partition, entry.opened))
+            succeeded = {each.writer for each in entries if each.digest and each.begun > since}
+            return succeeded == writers and len(served) == self.partitions and max(served.values())
+
+        return until("attempts to succeed again", recovered) - since
+
+    def await_waits(self):
+        """Until the waits now under way are over, so that a refusal counts against its cause."""
+        writers = {writer.name for writer in self.writers}
+        live = [e for e in self.ledgers.read().values() if e.writer in writers and not e.ended]
+        opening, closing = [e for e in live if not e.opened], [e for e in live if e.closing]
+
+        def over():
+            self.ledgers.read()
+            return all(e.opened or e.ended for e in opening) and all(e.ended for e in closing)
+
+        until("waits to end", over)
+
+    def finish(self):
+        """Let the attempts end and the workers drain, then check. Returns the records stored."""
+        for writer in self.writers:
+            assert writer.stop() == 0, writer.failure("did not end well")
+        until("the workers to drain", lambda: self.acknowledged() == self.ends())
+        self.check_acknowledged()
+        violations, records = checker.check(self.ledgers.read(), self.database_url)
+        self.violations += violations
+        return records
+
+    def check_acknowledged(self):
+        found = self.audit.violations(until("the group's offsets", self.acknowledged))
+        self.violations += [each for each in found if each not in self.violations]
+
+    def sql(self, query, *arguments):
+        return sql(self.database_url, query, *arguments)
+
+    def ask_kafka(self, request):
+        """`request(admin)` gives futures. A new client each time remembers nothing of a fault."""
+        admin = AdminClient({"bootstrap.servers": self.kafka.bootstrap, "log_level": 0})
+        return {key: future.result() for key, future in request(admin).items()}
+
+    def topics(self):
+        admin = AdminClient({"bootstrap.servers": self.kafka.bootstrap, "log_level": 0})
+        return admin.list_topics(timeout=2).topics
+
+    def group_at(self, offset=-1001):
+        places = [TopicPartition(self.address.topic, n, offset) for n in range(self.partitions)]
+        return ConsumerGroupTopicPartitions(self.address.group, places)
+
+    def acknowledged(self):
+        [group] = self.ask_kafka(
+            lambda admin: admin.list_consumer_group_offsets([self.group_at()], request_timeout=3)
+        ).values()
+        return {each.partition: max(each.offset, 0) for each in group.topic_partitions}
+
+    def ends(self):
+        wanted = dict.fromkeys(self.group_at().topic_partitions, OffsetSpec.latest())
+        ends = self.ask_kafka(lambda admin: admin.list_offsets(wanted, request_timeout=3))
+        return {place.partition: end.offset for place, end in ends.items()}
+
+    def group(self):
+        [group] = self.ask_kafka(
+            lambda admin: admin.describe_consumer_groups([self.address.group], request_timeout=3)
+        ).values()
+        return group
+
+    def await_members(self):
+        """Until each worker is in the group and has a partition, so that a fault has a target."""
+
+        def all_serve():
+            members = self.group().members
+            return sum(bool(m.assignment.topic_partitions) for m in members) == len(self.workers)
+
+        until("every worker to have a partition", all_serve)
+
+    def _partition_of(self, entry):
+        return (murmur2(f"chaos\n{entry.name}\n1".encode()) & 0x7FFFFFFF) % self.partitions

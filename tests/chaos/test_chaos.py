@@ -1,0 +1,123 @@
+"""A short run of `make chaos`, and proof that its checks can fail. Nothing here is timed."""
+
+import ast
+import copy
+import random
+from pathlib import Path
+
+import pytest
+
+from tests.chaos import checker
+from tests.chaos.faults import kill_worker
+from tests.chaos.rig import Rig, Servers, until
+from tests.chaos.run import inflict
+from tests.chaos.traps import InsideTransaction
+
+SEED = 1
+SHORT_SCHEDULE = [
+    "foreign messages",
+    "Postgres's answer to COMMIT lost",
+    "worker frozen inside COPY",
+    "Kafka connections cut",
+    "Postgres killed",
+    "group rewound to offset 0",
+    "writer killed",
+    "worker killed between commit and receipt",
+]
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    with Servers(tmp_path_factory.mktemp("chaos")) as servers:
+        yield servers.start()
+
+
+def kinds(violations):
+    return {violation.kind for violation in violations}
+
+
+@pytest.mark.timeout(600)
+def test_the_promise_holds_under_faults(servers):
+    with Rig(servers, "short", seed=SEED) as rig:
+        rig.start(workers=2, writers=2)
+        episodes = list(inflict(rig, SHORT_SCHEDULE, SEED))
+        records = rig.finish()
+    assert rig.violations == []
+    assert len(episodes) == len(SHORT_SCHEDULE)
+    assert records > 1000
+
+
+def test_a_worker_that_acknowledges_before_committing_is_caught(servers):
+    def until_acknowledged():
+        sent = rig.ends()
+        until("the mutant's haste", lambda: all(rig.acknowledged()[n] >= sent[n] for n in sent))
+        rig.writers.pop().kill()  # or its attempts, with their holes, would sit out their timeout
+        rig.add_writer()
+
+    with Rig(servers, "hasty_worker", seed=SEED, mutant="hasty_worker") as rig:
+        rig.start(workers=1, writers=1)
+        kill_worker(rig, random.Random(SEED), InsideTransaction, meanwhile=until_acknowledged)
+        rig.finish()
+    assert kinds(rig.violations) == {checker.ACKNOWLEDGED_UNSTORED}
+
+
+@pytest.fixture(scope="module")
+def hasty_writer(servers):
+    with Rig(servers, "hasty_writer", seed=SEED, mutant="hasty_writer") as rig:
+        rig.start(workers=1, writers=1).finish()
+    return rig
+
+
+def test_a_writer_that_does_not_wait_is_caught(hasty_writer):
+    assert kinds(hasty_writer.violations) == {checker.WITHOUT_EVIDENCE}
+
+
+def lose(records):
+    del records[1]
+
+
+def double(records):
+    records.append({**records[0], "delivery_sequence": len(records) + 1})
+
+
+def swap(records):
+    records[0]["delivery_sequence"], records[-1]["delivery_sequence"] = len(records), 1
+
+
+def alter(records):
+    records[-1]["raw"] += "!"
+
+
+def relabel(records):
+    records[0]["step"] = "another"
+
+
+@pytest.mark.parametrize(
+    ("damage", "kind"),
+    [
+        (lose, checker.LOST),
+        (double, checker.DOUBLED),
+        (swap, checker.MISORDERED),
+        (alter, checker.ALTERED),
+        (relabel, checker.WRONG_DIGEST),
+    ],
+)
+def test_each_kind_of_damage_is_named(hasty_writer, damage, kind):
+    stored = []
+    checker.each_stored_attempt(hasty_writer.database_url, lambda *rows: stored.append(rows))
+    attempt, rows, facts = stored[0]
+    entry = copy.copy(hasty_writer.ledgers.read()[attempt["execution_id"]])
+    entry.ended += 3600  # as if it had waited
+    records = list(map(dict, rows))
+    assert checker.judge(entry, attempt, records, facts) == []
+    damage(records)
+    assert kind in kinds(checker.judge(entry, attempt, records, facts))
+
+
+@pytest.mark.parametrize("name", ["checker", "audit", "ledger"])
+def test_the_checks_share_no_code_with_the_product(name):
+    tree = ast.parse(Path(__file__).with_name(f"{name}.py").read_text())
+    imports = [ast.unparse(n) for n in ast.walk(tree) if isinstance(n, ast.Import | ast.ImportFrom)]
+    ours = [line for line in imports if "provider_journal" in line or "tests" in line]
+    assert imports
+    assert all(line.startswith("from tests.chaos.checker ") for line in ours)

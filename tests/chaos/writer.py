@@ -1,0 +1,152 @@
+"""A writer process: starts attempts at a steady rate, whatever becomes of them, until SIGTERM.
+
+Its provider is simulated. Each line of its ledger is written before the deed that it tells of,
+or after the answer, so `kill -9` can leave the ledger ahead of the journal but never behind it.
+"""
+
+import asyncio
+import hashlib
+import itertools
+import json
+import os
+import random
+import signal
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from provider_journal import Journal, JournalError, Run, instrument
+
+_TEXT = "".join(random.Random(0).choices('abcdefghij klmnopé中%\\"', k=4096)).encode()
+_URL = "http://provider.invalid/stream"
+
+
+class DecoderFailed(Exception):
+    pass
+
+
+class Call(httpx.SyncByteStream, httpx.AsyncByteStream):
+    """One attempt: the provider's stream, and the ledger's lines about it."""
+
+    def __init__(self, ledger, name, seed):
+        self._ledger, self._name = ledger, name
+        self._random = random.Random(f"{seed}/{name}")
+        self.is_sync = self._random.random() < 0.25
+
+    def run(self, journal):
+        with self._attempt(journal) as attempt, attempt:
+            self._note("opened")
+            with instrument(httpx.Client(transport=self._transport())) as client:
+                client.post(_URL)
+            self._decode(attempt)
+
+    async def arun(self, journal):
+        with self._attempt(journal) as attempt:
+            async with attempt:
+                self._note("opened")
+                async with instrument(httpx.AsyncClient(transport=self._transport())) as client:
+                    await client.post(_URL)
+                self._decode(attempt)
+
+    def __iter__(self):
+        for chunk in self._chunks():
+            yield chunk
+            time.sleep(self._random.uniform(0, 0.12))
+
+    async def __aiter__(self):
+        for chunk in self._chunks():
+            yield chunk
+            await asyncio.sleep(self._random.uniform(0, 0.12))
+
+    @contextmanager
+    def _attempt(self, journal):
+        name = self._name
+        run = f"{name[:-1]}x"  # neighbours share a run, so workers contend for its row
+        attempt = journal.attempt(
+            Run(tenant_id="chaos", source_message_id=f"mail-{run}", processing_run_id=run),
+            agent_stage="PARSING",
+            execution_id=name,
+            invocation_id=name,
+            attempt=1,
+        )
+        self._note("begun")
+        outcome = "SUCCEEDED"
+        try:
+            try:
+                yield attempt
+            except DecoderFailed:
+                outcome = "FAILED"
+            receipt = attempt.receipt
+        except JournalError as error:
+            self._note("ended", error=str(error))
+        else:
+            self._note("ended", outcome=outcome, digest=receipt.digest, count=receipt.record_count)
+
+    def _transport(self):
+        headers = {"content-type": "text/event-stream"}
+        return httpx.MockTransport(lambda _: httpx.Response(200, headers=headers, stream=self))
+
+    def _chunks(self):
+        numbers = itertools.count()
+        for _ in range(self._random.choice((1, 1, 2, 4, 8, 16))):
+            blocks = [self._block(next(numbers)) for _ in range(self._random.randint(1, 30))]
+            if self._random.random() < 0.05:
+                blocks.append(blocks[-1])  # a provider's own duplicate, which must stay
+            self._note_sent(blocks)
+            yield b"".join(blocks)
+
+    def _block(self, number):
+        luck, start = self._random.random(), self._random.randrange(3800)
+        if luck < 0.02:
+            return b": heartbeat\n\n"
+        data = b"%d %s" % (number, _TEXT[start : start + 200])  # now and then half a character
+        if luck < 0.03:
+            data += b"\0\ndata: a second line"
+        elif luck > 0.99997:
+            data += _TEXT * 400  # travels in parts
+        return b"id: %d\nevent: delta\ndata: %s\n\n" % (number, data)
+
+    def _decode(self, attempt):
+        answer = f"the answer of {self._name}".encode()
+        self._note_sent([answer])
+        attempt.final_answer(answer)
+        self._note("closing")
+        if self._random.random() < 0.05:
+            raise DecoderFailed
+
+    def _note_sent(self, blocks):
+        self._note("sent", marks=[hashlib.sha256(block).hexdigest()[:12] for block in blocks])
+
+    def _note(self, what, **details):
+        line = {"attempt": self._name, "what": what, "at": time.time(), **details}
+        os.write(self._ledger, json.dumps(line).encode() + b"\n")
+
+
+async def write(url, ledger_path, seed, per_second):
+    loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+    loop.add_signal_handler(signal.SIGTERM, stopping.set)
+    loop.set_default_executor(ThreadPoolExecutor(200))
+    ledger = os.open(ledger_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    with Journal(url) as journal:
+        async with asyncio.TaskGroup() as calls:
+            for number in itertools.count():
+                call = Call(ledger, f"{ledger_path.stem}-{number}", seed)
+                calls.create_task(
+                    asyncio.to_thread(call.run, journal) if call.is_sync else call.arun(journal)
+                )
+                await asyncio.sleep(1 / per_second)
+                if stopping.is_set():
+                    break
+
+
+def main():
+    url, ledger_path, seed, per_second = sys.argv[1:]
+    asyncio.run(write(url, Path(ledger_path), seed, float(per_second)))
+
+
+if __name__ == "__main__":
+    main()
