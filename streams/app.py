@@ -6,6 +6,7 @@ from collections.abc import AsyncIterable
 from typing import Any
 
 import faust
+from faust.app.base import BootStrategy
 from faust.types import ConsumerT
 
 from provider_journal.connectors.kafka.address import KafkaAddress
@@ -16,7 +17,7 @@ from provider_journal.streams.consumer import BundlingConsumer
 from provider_journal.streams.health import Health
 
 
-class _ConsumeOnly(faust.App.BootStrategy):  # type: ignore[name-defined, misc]
+class _ConsumeOnly(BootStrategy):
     enable_kafka_producer = False  # replies go out through confluent-kafka
 
 
@@ -70,7 +71,8 @@ def build_app(
     @app.agent(frames, name="journal")
     async def journal(bundles: AsyncIterable[Bundle]) -> None:
         async for bundle in bundles:
-            committer.add(bundle)
+            if offsets.take(bundle):
+                committer.add(bundle)
 
     return app
 

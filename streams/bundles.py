@@ -1,13 +1,15 @@
 """Bundles of Kafka messages, and which offsets they make safe to acknowledge.
 
 Faust spends some 100 µs on each message that it hands to an agent, so it is handed one bundle for
-each partition of a fetch. It also drops messages around a rebalance, and would acknowledge past
-them. So an offset is acknowledged only when every bundle fetched before it has been stored.
+each partition of a fetch. Around a rebalance it drops what is on its way. So a bundle is offered
+until the agent has it, and acknowledged only when every bundle fetched before it is stored too.
 """
 
 import asyncio
+import time
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 
 from aiokafka import ConsumerRecord
 from faust.types import TP
@@ -16,6 +18,7 @@ from provider_journal.schemas.limits import MIB
 
 # Kafka is the buffer. This is enough to decode one batch while another commits.
 UNSTORED_BYTES = 6 * MIB
+OFFER_AGAIN_AFTER_S = 0.25
 _OVERHEAD_BYTES = 400  # of a message in memory, so that empty ones count too
 
 
@@ -25,38 +28,54 @@ class Bundle:
         self.messages = messages
         self.next_offset: int = messages[-1].offset + 1
         self.size = sum([message.serialized_value_size + _OVERHEAD_BYTES for message in messages])
+        self.is_stored = False
 
 
 class Offsets:
     def __init__(self) -> None:
-        self.stored: dict[TP, int] = {}  # the next offset to read
-        self.must_rewind = False
+        self.stored: dict[TP, int] = {}  # the next offset to read, until Kafka has been told
         self.unstored_bytes = 0
-        self._unstored: dict[TP, deque[Bundle]] = defaultdict(deque)
+        self._in_order: dict[TP, deque[Bundle]] = defaultdict(deque)
+        self._offered_at: dict[Bundle, float] = {}  # those that the agent has not taken
         self._freed = asyncio.Event()
 
     def note_fetched(self, bundle: Bundle) -> None:
-        self._unstored[bundle.partition].append(bundle)
+        self._in_order[bundle.partition].append(bundle)
+        self._offered_at[bundle] = time.monotonic()
         self.unstored_bytes += bundle.size
 
+    def take(self, bundle: Bundle) -> bool:
+        """False if the agent has had it already."""
+        return self._offered_at.pop(bundle, None) is not None
+
     def note_stored(self, bundle: Bundle) -> None:
-        unstored = self._unstored[bundle.partition]
-        if unstored and unstored[0] is bundle:
-            unstored.popleft()
-            self.unstored_bytes -= bundle.size
-            self.stored[bundle.partition] = bundle.next_offset
-        elif bundle in unstored:  # an earlier one never reached the agent
-            self.must_rewind = True
+        bundle.is_stored = True
+        self.unstored_bytes -= bundle.size
+        in_order = self._in_order[bundle.partition]
+        while in_order and in_order[0].is_stored:
+            self.stored[bundle.partition] = in_order.popleft().next_offset
         self._freed.set()
 
-    def start_over(self) -> None:
-        """The consumer is back at the acknowledged offsets; what it had fetched will come again."""
-        self.stored.clear()
-        self._unstored.clear()
-        self.unstored_bytes, self.must_rewind = 0, False
-        self._freed.set()
+    def note_acknowledged(self, offsets: Mapping[TP, int]) -> None:
+        self.stored = {tp: n for tp, n in self.stored.items() if offsets.get(tp) != n}
 
-    async def wait_for_room(self) -> None:
-        while self.unstored_bytes > UNSTORED_BYTES and not self.must_rewind:
+    def dropped(self, assigned: Container[TP]) -> list[Bundle]:
+        """The bundles to offer again. Those of a partition that has moved are its new worker's."""
+        now, again = time.monotonic(), []
+        for bundle, offered_at in list(self._offered_at.items()):
+            if bundle.partition not in assigned:
+                del self._offered_at[bundle]
+                self._in_order[bundle.partition].clear()
+                self.unstored_bytes -= bundle.size
+            elif now - offered_at > OFFER_AGAIN_AFTER_S:
+                self._offered_at[bundle] = now
+                again.append(bundle)
+        return again
+
+    async def has_room(self) -> bool:
+        """Waits a little for it."""
+        if self.unstored_bytes > UNSTORED_BYTES:
             self._freed.clear()
-            await self._freed.wait()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._freed.wait(), OFFER_AGAIN_AFTER_S)
+        return self.unstored_bytes <= UNSTORED_BYTES

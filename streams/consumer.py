@@ -4,6 +4,7 @@ The overridden methods are private to Faust, which is why its version is pinned 
 """
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -15,6 +16,7 @@ from faust.types import TP, ConsumerMessage
 from provider_journal.schemas.limits import MIB
 from provider_journal.streams import metrics
 from provider_journal.streams.bundles import Bundle, Offsets
+from provider_journal.streams.group import mend_requests, rejoin_on_errors
 from provider_journal.streams.health import Health
 
 _log = logging.getLogger(__name__)
@@ -32,7 +34,19 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
         consumer = super()._create_worker_consumer(transport)
         consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
         consumer._fetch_max_bytes = FETCH_BYTES
+        mend_requests(consumer._client)
         return consumer
+
+    async def on_start(self) -> None:
+        await super().on_start()
+        rejoin_on_errors(self._ensure_consumer(), self.crash)
+
+    async def _fetch_records(self, consumer: AIOKafkaConsumer, *args: Any, **kwargs: Any) -> Any:
+        # If one of aiokafka's tasks has died, Faust sees only a topic without news.
+        consumer._coordinator.check_errors()
+        if consumer._fetcher.error_future.done():
+            consumer._fetcher.error_future.result()
+        return await super()._fetch_records(consumer, *args, **kwargs)
 
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
         """Faust ends the process when this fails. It only means that frames will be replayed."""
@@ -52,28 +66,38 @@ class BundlingConsumer(driver.Consumer):
     def __init__(self, *args: Any, offsets: Offsets, health: Health, **kwargs: Any) -> None:
         self._offsets = offsets
         self._health = health
+        self._fetched_up_to: dict[TP, int] = {}
         super().__init__(*args, **kwargs)
 
     def _new_consumer_thread(self) -> _ConsumerThread:
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
     async def _wait_next_records(self, timeout: float) -> tuple[dict[TP, list[Any]], None]:
-        await self._offsets.wait_for_room()
-        if self._offsets.must_rewind:
-            _log.warning("a bundle was dropped; reading again from the acknowledged offsets")
-            await self.perform_seek()
+        if not self.flow_active:
+            await self.wait(self.can_resume_flow)
+        bundles = self._offsets.dropped(self.assignment()) or await self._fetch(timeout)
+        by_partition = defaultdict(list)
+        for bundle in bundles:
+            by_partition[bundle.partition].append(bundle)
+        # None: Faust would filter by the partitions that were active before the fetch began.
+        return by_partition, None
+
+    async def _fetch(self, timeout: float) -> list[Bundle]:
+        if not await self._offsets.has_room():
+            return []
         fetched, _ = await super()._wait_next_records(timeout)
         if not self._offsets.unstored_bytes:
             self._health.note_progress()
-        bundles = {tp: Bundle(tp, messages) for tp, messages in (fetched or {}).items()}
-        for bundle in bundles.values():
+        bundles = [Bundle(tp, messages) for tp, messages in (fetched or {}).items()]
+        for bundle in bundles:
             self._offsets.note_fetched(bundle)
+            self._fetched_up_to[bundle.partition] = bundle.next_offset
         metrics.FETCH_LAG.set(self._unfetched())
-        # None: Faust would filter by the partitions that were active before the fetch began.
-        return {tp: [bundle] for tp, bundle in bundles.items()}, None
+        return bundles
 
     def _to_message(self, tp: TP, record: Bundle) -> ConsumerMessage:
         bundle: Any = record
+        self._read_offset.pop(tp, None)  # or Faust would skip a bundle that is offered again
         return ConsumerMessage(
             *(tp.topic, tp.partition, record.next_offset - 1),
             timestamp=0.0,
@@ -89,20 +113,31 @@ class BundlingConsumer(driver.Consumer):
         )
 
     def _filter_committable_offsets(self, tps: Iterable[TP]) -> dict[TP, int]:
-        stored = self._offsets.stored
-        return {tp: offset for tp, offset in stored.items() if self._should_commit(tp, offset)}
+        return dict(self._offsets.stored)
+
+    async def _commit_offsets(self, offsets: Mapping[TP, int], **_: Any) -> bool:  # type: ignore[override]
+        """Faust's version counts a failed commit as done, and never repeats it."""
+        assigned = self.assignment()
+        ours = {tp: offset for tp, offset in offsets.items() if tp in assigned}
+        if ours and not await self._commit(ours):
+            return False
+        self._offsets.note_acknowledged(offsets)
+        return True
 
     async def perform_seek(self) -> None:
-        await super().perform_seek()
-        self._offsets.start_over()
+        """Nothing to do: aiokafka starts each assignment at the acknowledged offsets.
 
-    async def on_partitions_revoked(self, revoked: set[TP]) -> None:
-        await super().on_partitions_revoked(revoked)
-        self._offsets.start_over()
+        Faust seeks to get back what it dropped, but not on a partition without an offset yet.
+        """
+
+    def highwater(self, tp: TP) -> int:
+        try:
+            return super().highwater(tp) or 0
+        except AssertionError:  # the partition has just moved, on the consumer's thread
+            return 0
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """Health's watchdog does this job. Faust's version goes by acknowledgements of its own."""
 
     def _unfetched(self) -> int:
-        ends = ((self.highwater(tp), self._read_offset.get(tp)) for tp in self.assignment())
-        return sum(max(end - read - 1, 0) for end, read in ends if end and read is not None)
+        return sum(max(self.highwater(tp) - end, 0) for tp, end in self._fetched_up_to.items())

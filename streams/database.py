@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import asyncpg
 
-from provider_journal.connectors.postgres.connection import UNWELL, Connection
+from provider_journal.connectors.postgres.connection import CONNECT_TIMEOUT_S, UNWELL, Connection
 from provider_journal.connectors.postgres.store import connect_writer, end_frozen_writers
 from provider_journal.streams import metrics
 from provider_journal.streams.health import Health
@@ -18,6 +18,7 @@ _log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+_LOST = "the connection to Postgres was lost"
 _RETRY_AFTER_S = 0.2
 _SLOW_AFTER_S = 1.0
 # A silent connection is dropped quickly; work that is merely large gets longer on its next try.
@@ -42,16 +43,25 @@ class Database:
 
     async def run(self, work: Callable[[Connection], Awaitable[T]]) -> T:
         """`work` must be safe to repeat: a lost connection hides whether it was committed."""
+        result = await self._run(work)
+        self._health.note_progress()
+        return result
+
+    async def ping(self) -> None:
+        """An answer is no progress, or it would hide a stuck consumer from the watchdog."""
+        await self._run(lambda connection: connection.execute("SELECT 1"))
+
+    async def _run(self, work: Callable[[Connection], Awaitable[T]]) -> T:
         self._busy_since, limit_s = time.monotonic(), _FIRST_LIMIT_S
         try:
             while True:
-                self._health.note_progress()
                 began = time.monotonic()
                 try:
                     result = await self._try(work, limit_s)
                 except UNWELL as fault:
                     if time.monotonic() - began >= limit_s:
                         limit_s = min(2 * limit_s, _LAST_LIMIT_S)
+                    self._health.note_progress()
                     await self._recover(fault)
                 else:
                     if self._last_fault:
@@ -61,22 +71,29 @@ class Database:
         finally:
             self._busy_since = None
 
-    async def ping(self) -> None:
-        await self.run(lambda connection: connection.execute("SELECT 1"))
-
     async def _try(self, work: Callable[[Connection], Awaitable[T]], limit_s: float) -> T:
         if self._connection is None or self._connection.is_closed():
-            self._connection = await connect_writer(self._url)
+            self._connection = await self._connect()
         connection = self._connection
         try:
             # Ending the connection first spares a cancel request to a server that is not answering.
             with _after(limit_s, connection.terminate):
                 return await work(connection)
-        except (asyncio.CancelledError, asyncpg.InterfaceError, asyncpg.InternalClientError):
+        except asyncpg.InternalClientError:
+            # The server has said that it ends the session, and the socket has yet to close.
+            raise ConnectionError(_LOST) from None
+        except (asyncio.CancelledError, asyncpg.InterfaceError):
             task = asyncio.current_task()
             if connection.is_closed() and not (task and task.cancelling()):
-                raise ConnectionError("the connection to Postgres was lost") from None
+                raise ConnectionError(_LOST) from None
             raise
+
+    async def _connect(self) -> Connection:
+        try:
+            async with asyncio.timeout(2 * CONNECT_TIMEOUT_S):  # the session's set-up too
+                return await connect_writer(self._url)
+        except (asyncpg.InterfaceError, asyncpg.InternalClientError):
+            raise ConnectionError(_LOST) from None
 
     async def _recover(self, fault: BaseException) -> None:
         name = type(fault).__name__

@@ -23,6 +23,9 @@ _SHARED = {
     "socket.timeout.ms": 4000,
     "socket.connection.setup.timeout.ms": 4000,
     "reconnect.backoff.max.ms": 500,
+    # Nothing else tells of an added partition, or of a leader that replaced a frozen one.
+    "topic.metadata.refresh.interval.ms": 3000,
+    "metadata.max.age.ms": 900_000,  # would follow the interval, and forget leaders in an outage
     "socket.keepalive.enable": True,
     "socket.nagle.disable": True,
 }

@@ -137,6 +137,6 @@ class Wait:
 def kafka_is_silent(link: Link) -> JournalError:
     complaint = f" (last error: {link.kafka_complaint})" if link.kafka_complaint else ""
     return JournalError(
-        f"the Kafka broker at {link.address} did not answer within {link.timeout_s:g} s{complaint}. "
-        "Check that it is running, and the journal URL."
+        f"the Kafka broker at {link.address} did not answer within {link.timeout_s:g} s"
+        f"{complaint}. Check that it is running, and the journal URL."
     )
