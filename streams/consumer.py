@@ -50,8 +50,12 @@ class _ConsumerThread(driver.AIOKafkaConsumerThread):
 
     async def _commit(self, offsets: Mapping[TP, int]) -> bool:
         """Faust ends the process when this fails. It only means that frames will be replayed."""
+        consumer = self._ensure_consumer()
+        # Behind a join it would be refused, and aiokafka would then join anew, as another member.
+        if consumer._coordinator._performed_join_prepare:
+            return False
         try:
-            await self._ensure_consumer().commit(
+            await consumer.commit(
                 {TopicPartition(*partition): offset for partition, offset in offsets.items()}
             )
         except KafkaError as error:
