@@ -2,35 +2,34 @@
 
 import { hex, textOf } from "./bytes.js";
 import { el } from "./dom.js";
-import { INVISIBLE, nameOf } from "./invisible.js";
+import { INVISIBLE, nameOf, visible } from "./invisible.js";
 
-const REPEATED_INVISIBLE = new RegExp(`(${INVISIBLE.source})\\1*`, "gu");
+const INVISIBLE_RUN = new RegExp(`\\n|(${INVISIBLE.source})\\1*`, "gu");
 const JSON_TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/gs;
 const MAX_INDENT = 40;
+const MAX_ELEMENTS = 1500;
 
-/** Valid UTF-8 as text, and each other byte as a mark. */
+/** The very characters, with a mark around each invisible one and for each invalid byte. */
 export function asText(bytes) {
+  const pieces = decode(bytes).flatMap((piece) => (piece.name ? piece : findInvisible(piece)));
+  return draw(pieces);
+}
+
+/** Strings, and a named piece for each run of bytes that is not UTF-8. */
+function decode(bytes) {
   const whole = textOf(bytes);
-  if (whole !== null) return marked(whole);
-  const nodes = [];
-  let [text, invalid] = ["", []];
-  const flush = () => {
-    nodes.push(marked(text), invalid.length > 0 && invalidMark(invalid));
-    [text, invalid] = ["", []];
-  };
+  if (whole !== null) return [whole];
+  const pieces = [""];
   for (let at = 0; at < bytes.length;) {
     const length = characterLength(bytes, at);
     const character = length ? textOf(bytes.subarray(at, at + length)) : null;
-    if (character === null) {
-      invalid.push(bytes[at++]);
-      continue;
-    }
-    if (invalid.length) flush();
-    text += character;
-    at += length;
+    const last = pieces.at(-1);
+    if (character !== null) pieces.push(last.name ? character : pieces.pop() + character);
+    else if (last.name) last.name += `\\x${hex(bytes[at])}`;
+    else pieces.push({ name: `\\x${hex(bytes[at])}`, kind: "mark.invalid", text: "" });
+    at += character === null ? 1 : length;
   }
-  flush();
-  return nodes;
+  return pieces;
 }
 
 export const isContinuation = (byte) => (byte & 0xc0) === 0x80;
@@ -43,30 +42,34 @@ function characterLength(bytes, at) {
   return lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
 }
 
-function invalidMark(bytes) {
-  const name = bytes.map((byte) => `\\x${hex(byte)}`).join("");
-  return el("span.mark.invalid", { "data-name": name, title: "Not valid UTF-8" });
-}
-
-/** The very characters, each invisible one inside a mark that names it and confines its effect. */
-function marked(text) {
-  const nodes = [];
+function findInvisible(text) {
+  const pieces = [];
   let from = 0;
-  for (const { 0: run, 1: character, index } of text.matchAll(REPEATED_INVISIBLE)) {
-    nodes.push(new Text(text.slice(from, index)), mark(character, run));
+  for (const { 0: run, 1: repeated, index } of text.matchAll(INVISIBLE_RUN)) {
+    pieces.push(text.slice(from, index));
     from = index + run.length;
+    if (!repeated) {
+      pieces.push({ name: "LF", kind: "newline", text: run });
+      continue;
+    }
+    const times = run.length / repeated.length;
+    pieces.push({
+      name: nameOf(repeated) + (times > 1 ? `×${times}` : ""),
+      kind: "mark",
+      text: run,
+    });
   }
-  return [...nodes, new Text(text.slice(from))];
+  return [...pieces, text.slice(from)];
 }
 
-function mark(character, run) {
-  const times = run.length / character.length;
-  if (character === "\n" && times < 3) {
-    return Array.from(run, () => [el("span.newline"), new Text("\n")]);
+/** Past MAX_ELEMENTS, marks are written out as text: so many boxes would take seconds to draw. */
+function draw(pieces) {
+  if (pieces.filter((piece) => piece.name).length > MAX_ELEMENTS) {
+    const spell = ({ name, kind }) => (kind === "newline" ? "↵\n" : `‹${name}›`);
+    return new Text(pieces.map((piece) => (piece.name ? spell(piece) : piece)).join(""));
   }
-  const name = nameOf(character) + (times > 1 ? `×${times}` : "");
-  const badge = el("span.mark", { "data-name": name }, el("span", new Text(run)));
-  return [badge, character === "\n" && el("br")];
+  const mark = ({ name, kind, text }) => el(`span.${kind}`, { "data-name": name }, new Text(text));
+  return pieces.map((piece) => (piece.name ? mark(piece) : new Text(piece)));
 }
 
 export function isJson(text) {
@@ -82,14 +85,20 @@ export function asIndentedJson(text) {
   const tokens = text.match(JSON_TOKEN);
   let depth = 0;
   const newLine = () => `\n${"  ".repeat(Math.min(depth, MAX_INDENT))}`;
-  return tokens.map((token, index) => {
+  const laidOut = tokens.map((token) => {
     if (token === "{" || token === "[") depth++;
     if (token === "}" || token === "]") depth--;
-    if ("{[,".includes(token) && token.length === 1) return new Text(token + newLine());
-    if (token === "}" || token === "]") return new Text(newLine() + token);
-    if (token === ":") return new Text(": ");
+    if (token === "{" || token === "[" || token === ",") return token + newLine();
+    if (token === "}" || token === "]") return newLine() + token;
+    return token === ":" ? ": " : null;
+  });
+  if (tokens.length > MAX_ELEMENTS || [...text.matchAll(INVISIBLE_RUN)].length > MAX_ELEMENTS) {
+    return new Text(tokens.map((token, index) => laidOut[index] ?? visible(token)).join(""));
+  }
+  return tokens.map((token, index) => {
+    if (laidOut[index]) return new Text(laidOut[index]);
     const kind = tokens[index + 1] === ":" ? "key" : token[0] === '"' ? "string" : "literal";
-    return el(`span.json-${kind}`, marked(token));
+    return el(`span.json-${kind}`, draw(findInvisible(token)));
   });
 }
 

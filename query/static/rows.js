@@ -3,7 +3,7 @@
 import { el, fill } from "./dom.js";
 
 const ROW_PX = 24; // as --row in the style sheet
-const SPARE_ROWS = 6;
+const SPARE_ROWS = 4;
 
 export class Rows {
   items = [];
@@ -115,7 +115,8 @@ export class Rows {
     const row = this.draw(this.items[index], index);
     row.id = `${this.element.id}-${index}`;
     row.style.top = `${index * ROW_PX}px`;
-    row.onclick = () => this.#pick(index);
+    // An update may replace the row between the press and the release, which then is no click.
+    row.onmousedown = row.onclick = () => this.#pick(index);
     if (previous) previous.after(row);
     else this.sheet.prepend(row);
     this.#drawn.set(index, row);

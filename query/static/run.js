@@ -33,7 +33,7 @@ export async function showRun(address, download, { signal, fail, enter }) {
   signal.throwIfAborted();
   signal.addEventListener("abort", () => clearTimeout(addressTimer));
   source = { tenant: address.tenant, run: address.run, replay: address.replay };
-  selected = null;
+  mark(null);
   enter("run");
   waterfall.reset();
   records.reset();

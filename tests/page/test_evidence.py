@@ -130,6 +130,14 @@ def test_a_large_record_is_drawn_in_parts_that_lose_nothing(page, show, journal,
     assert downloaded(page, "Save bytes") == text.encode()
 
 
+def test_content_that_is_mostly_invisible_is_spelled_out(page, show, journal, run):
+    write(journal, run, b"a\x00\xff" * 10_000, content_type="application/octet-stream")
+    show(run, execution="e1", attempt=1, record=1)
+
+    assert page.locator("#original").text_content() == r"a‹NUL›‹\xff›" * 10_000
+    assert page.locator("#original *").count() == 0
+
+
 def test_bytes_that_do_not_have_their_hash_are_called_out(page, show, journal, run, stack):
     write(journal, run, b"data: 100 EUR\n\n")
     changed = api_body(stack, run).replace(b"100 EUR", b"900 EUR")
