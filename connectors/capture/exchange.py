@@ -122,7 +122,7 @@ class Exchange:
     def _split(self, splitter: Splitter, labelling: Labelling, chunk: bytes, now: int) -> None:
         for raw, framing, event_type, event_id in splitter.feed(bytes(chunk)):
             if framing is None:
-                self._add_whole("STREAM_FRAGMENT", raw, now, _only_ids(labelling.latest))
+                self._add_whole("STREAM_FRAGMENT", raw, now, labelling.ids())
                 continue
             inner_type, step, provider_time, session_id, run_id, _ = labelling.read(event_type, raw)
             self._recorder.add_record(
@@ -195,7 +195,7 @@ class Exchange:
         if self._splitter:
             self._recorder.check_size(self._splitter.held_bytes)
             if tail := self._splitter.finish():
-                self._add_whole("STREAM_FRAGMENT", tail, at, _only_ids(labelling.latest))
+                self._add_whole("STREAM_FRAGMENT", tail, at, labelling.ids())
         elif self._body or self._is_error or ending == "COMPLETED":
             self._recorder.check_size(len(self._body))
             body, self._body = bytes(self._body), bytearray()
@@ -222,7 +222,3 @@ def whole_record(
         framing=None,
         raw=raw,
     )
-
-
-def _only_ids(labels: Labels) -> Labels:
-    return Labels(session_id=labels.session_id, run_id=labels.run_id)

@@ -25,6 +25,7 @@ class Labelling:
         self._labeller: Labeller | None = None
         self._tries_left = _EVENTS_TO_RECOGNISE_BY
         self._given = _NO_LABELS
+        self._asked_route = False
         self.latest = known
 
     def read(self, event_type: str | None, raw: bytes) -> Labels:
@@ -37,6 +38,13 @@ class Labelling:
         except Exception:
             self._accept(_NO_LABELS)
         return self.latest
+
+    def ids(self) -> Labels:
+        """For a fragment. Before the first event, the route alone may name the session and run."""
+        if not self._asked_route and self._labeller is None:
+            self._asked_route = True
+            self.latest = Labelling(self._dialects, self._head, self.latest).read(None, b"")
+        return Labels(session_id=self.latest.session_id, run_id=self.latest.run_id)
 
     def _recognise(self, event_type: str | None, raw: bytes) -> None:
         self._tries_left -= 1

@@ -95,7 +95,6 @@ def test_a_run_that_is_cut_and_rejoined(is_async, provider, new_attempt, read_ba
     replay.assert_finished()
 
 
-@pytest.mark.xfail(strict=True, reason="no dialect is asked before a response's first event")
 def test_a_rejoin_that_opens_with_a_heartbeat(provider, new_attempt, read_back):
     provider.will_send(Reply([HEARTBEAT, EVENTS[-1]]))
 
