@@ -113,7 +113,7 @@ class Committer:
             key=message.key,
             value=message.value,
             reason=reason,
-            identity=frame and frame.identity,
+            identity=frame.identity if frame else None,
         )
         if await self._database.run(lambda database: quarantine(database, unfit)):
             metrics.QUARANTINED.inc()

@@ -17,6 +17,8 @@ def outcome_of(error: BaseException | None) -> Outcome:
         return "SUCCEEDED"
     if not isinstance(error, Exception):
         return "CANCELLED"
+    if isinstance(error, JournalError):  # also when it was the journal that took too long
+        return "FAILED"
     return "TIMED_OUT" if caused_by(error, _TIMEOUTS) else "FAILED"
 
 

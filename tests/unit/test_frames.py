@@ -1,0 +1,105 @@
+import io
+import random
+
+import avro.io
+import avro.schema
+import pytest
+from avro import schemanormalization
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from provider_journal.schemas import limits
+from provider_journal.schemas.avro import UndecodableMessage
+from provider_journal.schemas.frame_set import FrameSet
+from provider_journal.schemas.frames import Frame, decode_frame, encode_frame, encode_messages
+from provider_journal.schemas.records import Fact
+from provider_journal.schemas.replies import Reply, decode_reply, encode_reply
+from tests.support.frames import event, identity
+from tests.support.stack import ROOT
+
+FRAME = Frame(
+    writer_id=bytes(range(16)),
+    number=3,
+    records_before=40,
+    reply_partition=2,
+    identity=identity(tenant_id="酒店", replay_id="replay-1"),
+    records=[event(b"\0\xff", step="search"), event(b"", provider_event_id="", received_at=2**52)],
+    facts=[Fact("RESPONSE_STARTED", 7, 1, status=200, headers={"date": "today"})],
+)
+seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
+
+
+def through_the_reference(schema_file, message):
+    """What avro-python3 reads from the message, and the message that it makes of that."""
+    schema = avro.schema.parse((ROOT / "schemas" / schema_file).read_text())
+    value = avro.io.DatumReader(schema).read(avro.io.BinaryDecoder(io.BytesIO(message[10:])))
+    canonical = schemanormalization.ToParsingCanonicalForm(schema)
+    written = io.BytesIO()
+    written.write(b"\xc3\x01" + schemanormalization.Fingerprint(canonical, "CRC-64-AVRO"))
+    avro.io.DatumWriter(schema).write(value, avro.io.BinaryEncoder(written))
+    return value, written.getvalue()
+
+
+def test_the_reference_implementation_reads_and_writes_our_frames():
+    value, written = through_the_reference("frame.avsc", encode_frame(FRAME))
+    assert value["identity"]["tenant_id"] == "酒店"
+    assert value["records"]["raw"] == [b"\0\xff", b""]
+    assert value["records"]["step"] == ["search", None]
+    assert value["records"]["record_kind"] == ["PUBLIC_EVENT"]
+    assert written == encode_frame(FRAME)
+    assert decode_frame(written) == FRAME
+
+
+def test_the_reference_implementation_reads_and_writes_our_replies():
+    reply = Reply(bytes(range(16)), 9, "HOLE")
+    value, written = through_the_reference("reply.avsc", encode_reply(reply))
+    assert value == reply._asdict()
+    assert decode_reply(written) == reply
+
+
+@seeded
+@given(st.lists(st.builds(event, st.binary(), step=st.none() | st.sampled_from(["", "a", "é"]))))
+def test_any_records_come_back_as_they_went(records):
+    frame = replace(FRAME, records=records)
+    assert decode_frame(encode_frame(frame)) == frame
+
+
+def test_a_large_frame_travels_in_parts_that_a_default_broker_takes():
+    frame = replace(FRAME, records=[event(random.Random(1).randbytes(3 * limits.MIB))])
+    messages = encode_messages(frame)
+    assert len(messages) == 4
+    assert max(map(len, messages)) < 1_000_000
+    assert decode_frame(b"".join(decode_frame(each).part.payload for each in messages)) == frame
+
+
+def test_a_frame_cut_anywhere_or_with_more_bytes_is_undecodable():
+    message = encode_frame(FRAME)
+    for damaged in [*(message[:end] for end in range(len(message))), message + b"\0"]:
+        with pytest.raises(UndecodableMessage):
+            decode_frame(damaged)
+
+
+def test_a_changed_byte_gives_another_frame_or_one_kind_of_error():
+    message, refused = encode_frame(FRAME), 0
+    for position in range(len(message)):
+        for flip in (0x01, 0x02, 0x80):
+            damaged = bytearray(message)
+            damaged[position] ^= flip
+            try:
+                assert decode_frame(bytes(damaged)) != FRAME
+            except UndecodableMessage:
+                refused += 1
+    assert refused > len(message)
+
+
+@seeded
+@given(st.lists(st.integers(0, 20)))
+def test_a_frame_set_agrees_with_a_plain_set(numbers):
+    frames = FrameSet()
+    for number in numbers:
+        frames.add(number)
+        frames = FrameSet(str(frames))
+    for number in range(22):
+        assert (number in frames) == (number in numbers)
+        assert frames.is_whole_up_to(number) == (set(range(number + 1)) <= set(numbers))
