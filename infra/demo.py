@@ -24,9 +24,9 @@ _STAY = ('{"guest": "Example Ltd", ', '"arrival": "2027-03-14", ', '"nights": 3,
 _BAD_BOOKING = ('{"room": "double-204", ', '"total_cents": "to be confirmed"}')
 _BOOKING = ('{"room": "double-204", ', '"total_cents": 41700}')
 
-_ATTEMPTS = 3
+_MAX_ATTEMPTS = 5
 _STALL_DEADLINE_S = 2.5  # stands for a real stage's minutes
-_DEADLINE_S = 60.0  # so that a busy machine cannot change the story
+_DEADLINE_S = 60.0
 
 
 class _Stay(msgspec.Struct):
@@ -52,8 +52,8 @@ def play_incident(journal: Journal, report: Callable[[str], None] = lambda _line
     )
     with SimulatedSuperAgent(*_scripts()) as provider, httpx.Client(trust_env=False) as client:
         agent = AgentTransport(client, SuperAgent(provider.url, api_key="simulated"))
-        stages = _Stages(journal, run, agent, report)
-        stay = stages.ask("PARSING", _EMAIL, _Stay, first_deadline_s=_STALL_DEADLINE_S)
+        stages = _Stages(journal, run, provider, agent, report)
+        stay = stages.ask("PARSING", _EMAIL, _Stay)
         stages.ask("BOOKING", msgspec.to_builtins(stay), _Booking)
     return run
 
@@ -79,12 +79,11 @@ def _scripts() -> list[Script]:
 class _Stages(msgspec.Struct):
     journal: Journal
     run: Run
+    provider: SimulatedSuperAgent
     agent: AgentTransport
     report: Callable[[str], None]
 
-    def ask(
-        self, stage: str, prompt: object, shape: type[T], first_deadline_s: float = _DEADLINE_S
-    ) -> T:
+    def ask(self, stage: str, prompt: object, shape: type[T]) -> T:
         execution_id = f"{self.run.processing_run_id}-{stage.lower()}"
         number = 0
         while True:
@@ -96,15 +95,20 @@ class _Stages(msgspec.Struct):
                     execution_id=execution_id,
                     invocation_id=f"{execution_id}-call-{number}",
                     attempt=number,
-                    deadline=first_deadline_s if number == 1 else _DEADLINE_S,
+                    deadline=self._deadline_s(),
                 ):
                     result = msgspec.json.decode(self.agent.ask(prompt).text, type=shape)
             except (ProviderError, msgspec.ValidationError) as error:
                 self.report(f"  {stage} attempt {number}: {type(error).__name__}: {error}")
-                if number == _ATTEMPTS:
+                if number == _MAX_ATTEMPTS:
                     raise
                 if isinstance(error, ProviderError):
                     time.sleep(error.retry_after or 0)
             else:
                 self.report(f"  {stage} attempt {number}: succeeded")
                 return result
+
+    def _deadline_s(self) -> float:
+        """Short only for the run that stalls, so that a busy machine cannot change the story."""
+        has_stalled = any(request.path.endswith("/runs") for request in self.provider.requests)
+        return _DEADLINE_S if has_stalled else _STALL_DEADLINE_S

@@ -182,9 +182,8 @@ class Call:
             return False
         before, last_event_id = stream.position.progress, stream.position.resume()
         with suppress(*_SETBACKS):  # the snapshot decides whether the run is lost
-            async with await line.open_stream(route, last_event_id=last_event_id) as reply:
-                if within_s:
-                    reply.end_within(within_s)
+            reply = await line.open_stream(route, last_event_id=last_event_id, within_s=within_s)
+            async with reply:
                 await stream.follow(reply)
         return stream.position.progress > before
 

@@ -67,7 +67,7 @@ class Reply:
 
     def end_within(self, seconds: float) -> None:
         """Make reads fail after that long, and in any case before the deadline would."""
-        seconds = min(seconds, (self._ends_at - time.monotonic()) / 2)
+        seconds = _short_of(self._deadline, seconds)
         self._response.extensions[HINTS].timer.shorten(seconds, "the stream outlived its run")
 
 
@@ -83,26 +83,42 @@ class Line:
         self._silence_s = silence_s
 
     async def open_stream(
-        self, route: str, *, body: Any = None, last_event_id: str | None = None
+        self,
+        route: str,
+        *,
+        body: Any = None,
+        last_event_id: str | None = None,
+        within_s: float | None = None,
     ) -> Reply:
+        """`within_s` bounds a stream that the caller can do without."""
         headers = {"Accept": EVENT_STREAM.encode()}
         if last_event_id:
             headers["Last-Event-ID"] = last_event_id.encode()
-        return await self._send(route, body, headers, None, 0.0)
+        if within_s is None:
+            return await self._send(route, body, headers, self._silence_s)
+        reply = await self._send(route, body, headers, _short_of(self._deadline, within_s))
+        reply.end_within(within_s)
+        return reply
 
     async def fetch(
         self, route: str, kind: BodyKind, *, body: Any = None, grace_s: float = 0.0
     ) -> Any:
         """The JSON at `route`. With a body it is a POST."""
         headers = {"Accept": b"application/json"}
-        async with await self._send(route, body, headers, kind, grace_s) as reply:
+        async with await self._send(route, body, headers, self._silence_s, kind, grace_s) as reply:
             document = parse(await reply.read_all())
         if document is None:
             raise BadResponse("the provider's response is not JSON; a gateway may have sent it")
         return document
 
     async def _send(
-        self, route: str, body: Any, headers: dict[str, bytes], kind: BodyKind | None, grace: float
+        self,
+        route: str,
+        body: Any,
+        headers: dict[str, bytes],
+        silence_s: float,
+        kind: BodyKind | None = None,
+        grace_s: float = 0.0,
     ) -> Reply:
         provider, client = self._provider, self._wire.client
         path = fill_route(route, session_id=self.session_id, run_id=self.run_id)
@@ -111,10 +127,10 @@ class Line:
             session_id=self.session_id,
             run_id=self.run_id,
             dialects=provider.dialects,
-            grace_s=grace,
+            grace_s=grace_s,
         )
         # httpx's default read timeout, 5 s, is no longer than the usual gap between heartbeats.
-        timeouts = {**client.timeout.as_dict(), "read": self._silence_s}
+        timeouts = {**client.timeout.as_dict(), "read": silence_s}
         request = client.build_request(
             "GET" if body is None else "POST",
             provider.url.rstrip("/") + path,
@@ -127,7 +143,12 @@ class Line:
         if not response.is_success:
             await self._wire.close(response)  # the capture has read its body
             raise _refusal(response)
-        return Reply(self._wire, response, read, self._deadline, grace)
+        return Reply(self._wire, response, read, self._deadline, grace_s)
+
+
+def _short_of(deadline: Deadline, seconds: float) -> float:
+    """Once the answer is known, no further wait may cost it the attempt."""
+    return max(min(seconds, (deadline.at - time.monotonic()) / 2), 0.001)
 
 
 @contextmanager

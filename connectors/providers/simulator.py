@@ -3,7 +3,7 @@
 It speaks the assumed format, so it shows how a caller copes, never how the real service behaves.
 """
 
-import secrets
+import itertools
 import socketserver
 import threading
 from collections import deque
@@ -47,22 +47,24 @@ class SimulatedSuperAgent:
         heartbeat: float | None = 0.25,
     ) -> None:
         self.requests: list[Request] = []
-        self._stage = _Stage(deque(scripts), format or SuperAgentFormat(), heartbeat, self.requests)
+        self._shared = _Shared(
+            deque(scripts), format or SuperAgentFormat(), heartbeat, self.requests
+        )
 
     def __enter__(self) -> Self:
-        self._stage.stopped.clear()
-        self._server = _Server(("127.0.0.1", 0), partial(_Handler, self._stage))
+        self._shared.stopped.clear()
+        self._server = _Server(("127.0.0.1", 0), partial(_Handler, self._shared))
         self.url = f"http://127.0.0.1:{self._server.server_address[1]}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
     def __exit__(self, *_exception: object) -> None:
-        self._stage.stopped.set()
+        self._shared.stopped.set()
         self._server.shutdown()
         self._server.server_close()
 
 
-class _Stage:
+class _Shared:
     """What the connections share."""
 
     def __init__(
@@ -77,6 +79,7 @@ class _Stage:
         self.heartbeat_s = heartbeat_s
         self.requests = requests
         self.runs: dict[str, SimulatedRun] = {}
+        self.session_numbers, self.run_numbers = itertools.count(1), itertools.count(1)
         self.stopped = threading.Event()
 
 
@@ -91,8 +94,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
     timeout = 60
 
-    def __init__(self, stage: _Stage, *arguments: Any) -> None:
-        self._stage = stage
+    def __init__(self, shared: _Shared, *arguments: Any) -> None:
+        self._shared = shared
         with suppress(OSError):  # a cut, or the client has left
             super().__init__(*arguments)
 
@@ -100,20 +103,20 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_POST(self) -> None:
-        path, form = self._note_request(), self._stage.form
+        path, form = self._note_request(), self._shared.form
         if (ids := match_route(form.start_route, path)) is not None:
-            self._start_run(ids.get("session_id", "sim-session"))
+            self._start_run(ids.get("session_id", "s0"))
         elif match_route(form.session_route, path) is not None:
-            session = nest({form.new_session_path: f"sim-session-{secrets.token_hex(4)}"})
+            session = nest({form.new_session_path: f"s{next(self._shared.session_numbers)}"})
             self._send(201, msgspec.json.encode({**session, "simulated": True}))
         else:
             self._refuse(404, "no such route")
 
     def do_GET(self) -> None:
-        path, form = self._note_request(), self._stage.form
+        path, form = self._note_request(), self._shared.form
         rejoin = match_route(form.rejoin_route, path)
         ids = rejoin or match_route(form.snapshot_route, path) or {}
-        run = self._stage.runs.get(ids.get("run_id", ""))
+        run = self._shared.runs.get(ids.get("run_id", ""))
         if run is None:
             self._refuse(404, "no such run")
         elif run.is_out():
@@ -127,33 +130,35 @@ class _Handler(BaseHTTPRequestHandler):
     def _note_request(self) -> str:
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        self._stage.requests.append(Request(self.command, self.path, headers, parse(body)))
+        self._shared.requests.append(Request(self.command, self.path, headers, parse(body)))
         return self.path.partition("?")[0]
 
     def _start_run(self, session_id: str) -> None:
         try:
-            script = self._stage.scripts.popleft()
+            script = self._shared.scripts.popleft()
         except IndexError:
             return self._refuse(400, "the simulator has no script left for another run")
         if script.canned:
             return self._send(*script.canned)
-        run_id = f"sim-run-{secrets.token_hex(4)}"
-        run = self._stage.runs[run_id] = SimulatedRun(script, self._stage.form, session_id, run_id)
+        run_id = f"r{next(self._shared.run_numbers)}"
+        run = self._shared.runs[run_id] = SimulatedRun(
+            script, self._shared.form, session_id, run_id
+        )
         self._stream(run, 0)
 
     def _stream(self, run: SimulatedRun, last_event_id: int) -> None:
         headers = {
             "Content-Type": "text/event-stream",
-            "Content-Location": fill_route(self._stage.form.snapshot_route, **run.ids),
+            "Content-Location": fill_route(self._shared.form.snapshot_route, **run.ids),
             "Transfer-Encoding": "chunked",
         }
         self._send_head(200, headers)
-        for chunk in run.stream(last_event_id, self._stage.heartbeat_s, self._stage.stopped):
+        for chunk in run.stream(last_event_id, self._shared.heartbeat_s, self._shared.stopped):
             self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
         self.wfile.write(b"0\r\n\r\n")
 
     def _refuse(self, status: int, message: str) -> None:
-        self._send(status, msgspec.json.encode(nest({self._stage.form.error_path: message})))
+        self._send(status, msgspec.json.encode(nest({self._shared.form.error_path: message})))
 
     def _send(self, status: int, body: bytes, headers: Mapping[str, str] | None = None) -> None:
         headers = headers or {"Content-Type": "application/json"}

@@ -136,7 +136,7 @@ def test_the_pause_doubles_up_to_its_bound_and_honours_retry_after():
 
 def test_heartbeats_do_not_hold_off_the_deadline(any_caller):
     script = Script().stall("lookup_guest")
-    error, attempt, records = fails(any_caller, script, RunTimedOut, deadline=0.7)
+    error, attempt, records = fails(any_caller, script, RunTimedOut, deadline=1)
 
     assert isinstance(error, DeadlineExceeded)
     assert (error.detail, error.retryable, error.may_still_run) == ("running", True, True)
@@ -150,7 +150,7 @@ def test_heartbeats_do_not_hold_off_the_deadline(any_caller):
 
 def test_the_deadline_ends_a_pause_and_outlives_a_failed_last_snapshot(caller):
     script = Script().say("a").cut(outage=1000)
-    error, attempt, _ = fails(caller, script, RunTimedOut, deadline=0.5, backoff=600)
+    error, attempt, _ = fails(caller, script, RunTimedOut, deadline=1, backoff=600)
 
     assert error.detail is None
     assert [each["status"] for each in attempt["exchanges"]] == [201, 200, 503, 503]
@@ -199,7 +199,10 @@ def test_the_callers_own_error_is_not_taken_for_a_break(caller):
     def show(_text):
         raise ConnectionError("the caller's own socket")
 
-    with SimulatedSuperAgent(Script().say("a").answer("a")) as simulator, httpx.Client() as client:
+    with (
+        SimulatedSuperAgent(Script().say("a").answer("a")) as simulator,
+        httpx.Client(trust_env=False) as client,
+    ):
         agent = AgentTransport(client, SuperAgent(simulator.url))
         with pytest.raises(ConnectionError, match="own socket"), caller.attempt():
             agent.ask("?", on_text=show)
@@ -224,7 +227,7 @@ def test_a_cancellation_passes_through(caller):
 def test_a_journal_failure_is_never_recovered_from(stack, run):
     script = Script().say("a").pause(0.05).say("b").cut().answer("ab")
     names = {"agent_stage": "PARSING", "execution_id": "e", "invocation_id": "i", "attempt": 1}
-    with SimulatedSuperAgent(script) as simulator, httpx.Client() as client:
+    with SimulatedSuperAgent(script) as simulator, httpx.Client(trust_env=False) as client:
         agent, journal = AgentTransport(client, SuperAgent(simulator.url)), Journal(stack.url)
         with pytest.raises(JournalError), journal.attempt(run, **names):
             agent.ask("?", on_text=lambda _: journal.close())

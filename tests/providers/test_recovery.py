@@ -2,11 +2,17 @@
 
 import asyncio
 import json
+import socket
 
 import httpx
 import pytest
 
-from provider_journal.agents import AsyncAgentTransport, SuperAgent, SuperAgentFormat
+from provider_journal.agents import (
+    AgentTransport,
+    AsyncAgentTransport,
+    SuperAgent,
+    SuperAgentFormat,
+)
 from provider_journal.testing import Script, SimulatedSuperAgent
 from tests.providers.reading import of_kind, raws, runs_started
 
@@ -72,6 +78,24 @@ def test_the_snapshot_answers_when_the_stream_cannot_be_rejoined(caller):
 
     assert caller.shown == ["Room ", "204"]
     assert raws(caller.stored()[1], "FINAL_ANSWER") == ["Room 204"]
+
+
+def test_a_rejoin_that_hangs_does_not_cost_the_answer_in_the_snapshot(caller):
+    with (
+        SimulatedSuperAgent(Script().say("a").cut().answer("ab")) as simulator,
+        socket.create_server(("127.0.0.1", 0)) as mute,
+    ):
+
+        def send_rejoins_to_the_mute_server(request):
+            if request.url.path.endswith("/events"):
+                request.url = request.url.copy_with(port=mute.getsockname()[1])
+
+        hooks = {"request": [send_rejoins_to_the_mute_server]}
+        with httpx.Client(event_hooks=hooks, trust_env=False) as client, caller.attempt(deadline=2):
+            assert AgentTransport(client, SuperAgent(simulator.url)).ask("?").text == "ab"
+
+    attempt, _ = caller.stored()
+    assert (attempt["outcome"], attempt["exchanges"][-1]["ending"]) == ("SUCCEEDED", "TIMED_OUT")
 
 
 def test_an_outage_is_waited_out_and_each_error_is_kept(any_caller):
