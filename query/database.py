@@ -43,10 +43,14 @@ class Database:
         self._url = url
         self._places = asyncio.Semaphore(connections)
         self._idle: list[Connection] = []
+        self._probe: asyncio.Task[None] | None = None
 
     async def check(self) -> None:
         """Raise one of DATABASE_FAULTS unless a read would work. Busy does not mean unready."""
-        (await self._begin(await self._connect())).connection.terminate()
+        # Probes need no token, so however many come at once, they share one connection.
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(self._try_a_connection())
+        await asyncio.shield(self._probe)
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[Snapshot]:
@@ -69,6 +73,9 @@ class Database:
         while self._idle:
             self._idle.pop().terminate()
 
+    async def _try_a_connection(self) -> None:
+        (await self._begin(await self._connect())).connection.terminate()
+
     async def _take(self) -> _Reading:
         if self._idle:
             with suppress(*DATABASE_FAULTS):
@@ -84,7 +91,8 @@ class Database:
             reading.connection.terminate()
 
     async def _connect(self) -> Connection:
-        return await connect(self._url, "reader", **_SETTINGS)
+        async with asyncio.timeout(2 * ROUND_TRIP_TIMEOUT_S):
+            return await connect(self._url, "reader", **_SETTINGS)
 
     async def _begin(self, connection: Connection) -> _Reading:
         transaction = connection.transaction(isolation="repeatable_read", readonly=True)

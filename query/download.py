@@ -38,7 +38,8 @@ class Download(Response):
                     while len(waiting) > CHUNK_BYTES:
                         await self._send(send, bytes(waiting[:CHUNK_BYTES]), more=True)
                         del waiting[:CHUNK_BYTES]
-                await self._send(send, bytes(waiting), more=False)
+                if not client_left.done():
+                    await self._send(send, bytes(waiting), more=False)
         except DATABASE_FAULTS as error:
             if not self._started:
                 raise

@@ -60,7 +60,9 @@ def _build(
         elif len(parents) == 4 and parents[3][1] == _JOURNAL and parents[1][1] == "stages":
             count += 1
             stage_index = len(parents[2][0])
-            on_record(stage_index, _convert(value, JournalRecord, f"record {count} of the file"))
+            on_record(
+                stage_index, _convert(value, JournalRecord, f"record {count} of the document")
+            )
         else:
             holder.append(value)
     return top[0]
@@ -91,4 +93,7 @@ def _convert(value: object, shape: type[T], name: str) -> T:
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
-        raise ValueError(f"{name} is not in lifecycle format 2: {str(error)[:300]}") from None
+        raise ValueError(
+            f"{name} is not in lifecycle format 2 ({str(error)[:300]}); "
+            "export it again, or upgrade provider-journal if a newer release wrote it"
+        ) from None

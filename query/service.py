@@ -46,15 +46,15 @@ def create_app(database: Database, tokens: Tokens) -> ASGIApp:
         app.add_exception_handler(fault, _unavailable)
     app.exception_handler(RequestValidationError)(_invalid)
 
-    @app.get("/", include_in_schema=False)
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return FileResponse(_STATIC / "index.html")
 
-    @app.get("/healthz", include_in_schema=False)
+    @app.api_route("/healthz", methods=["GET", "HEAD"], include_in_schema=False)
     async def alive() -> Response:
         return PlainTextResponse("ok\n")
 
-    @app.get("/readyz", include_in_schema=False)
+    @app.api_route("/readyz", methods=["GET", "HEAD"], include_in_schema=False)
     async def ready() -> Response:
         await database.check()
         return PlainTextResponse("ok\n")

@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.table import Table
+from rich.console import Console
 from rich.text import Text
 
 from provider_journal.infra.cli.words import count, duration, one_line, silence_in_words
@@ -40,6 +38,7 @@ class _CameBack:
             self.answer, self.last = (f"Final answer {number}", text), None
         elif kind == "HTTP_ERROR_RESPONSE" or "error" in types:
             self.errors = [*self.errors, (f"Error {number}", text)][-MAX_ERRORS:]
+            self.last = None
         else:
             name = "snapshot" if kind == "RUN_SNAPSHOT" else "record"
             self.last = (f"Last {name} {number}", text)
@@ -65,7 +64,9 @@ def print_timeline(document: bytes | Iterable[bytes]) -> None:
             console.print(_heading(stage.agent_stage, attempt))
             quoted = came_back[attempt.execution_id, attempt.attempt]
             for part in _details(attempt, quoted, console):
-                console.print(Padding(part, (0, 0, 0, 2), expand=False))
+                for line in part.wrap(console, max(console.width - 2, 1)):
+                    line.rstrip()
+                    console.print(Text("  ") + line)
 
 
 def _heading(stage: str, attempt: Attempt) -> Text:
@@ -81,7 +82,7 @@ def _heading(stage: str, attempt: Attempt) -> Text:
     )
 
 
-def _details(attempt: Attempt, quoted: _CameBack, console: Console) -> Iterator[RenderableType]:
+def _details(attempt: Attempt, quoted: _CameBack, console: Console) -> Iterator[Text]:
     yield _text(f"execution {attempt.execution_id}, opened {attempt.opened_at}", "dim")
     if attempt.outcome == "OPEN":
         yield _text("Open: it is still running, or its process died.", "yellow")
@@ -91,48 +92,54 @@ def _details(attempt: Attempt, quoted: _CameBack, console: Console) -> Iterator[
         yield _text("Refused: the caller got a JournalError, and no receipt.", "red")
     for silence in attempt.timing.silences[:1]:
         yield _text(silence_in_words(silence, is_open=attempt.outcome == "OPEN"), "bold")
-    if attempt.exchanges:
-        yield _waterfall(attempt, console)
+    yield from _waterfall(attempt, console)
     if figures := _figures(attempt.timing):
         yield _text(figures, "dim")
     for label, text in quoted.quotes():
         yield _text(f"{label}: ", "cyan") + _text(text)
 
 
-def _waterfall(attempt: Attempt, console: Console) -> Table:
+def _waterfall(attempt: Attempt, console: Console) -> Iterator[Text]:
     opened_at, total = parse_time(attempt.opened_at), max(attempt.timing.duration_us, 1)
-    width = max(10, min(40, console.width // 4))
-    plain = console.options.ascii_only
-    full, empty = "#." if plain else "█·"
-    table = Table.grid(padding=(0, 2))
-    table.add_column(max_width=max(24, console.width // 3), overflow="fold")
-    table.add_column(no_wrap=True)
-    table.add_column(justify="right", no_wrap=True)
-    table.add_column(overflow="fold")
+    name_width = min(max(console.width // 3, 16), 60)
+    bar_width = min(max(console.width // 4, 10), 40)
+    full, empty = "#." if console.options.ascii_only else "█·"
 
-    def add(name: str, times: list[tuple[int, int]], took: int, colour: str, note: str) -> None:
-        cells = [Text(empty, "dim")] * width
+    def row(name: str, times: list[tuple[int, int]], took: int, colour: str) -> Text:
+        label, cells = _text(name), [Text(empty, "dim")] * bar_width
+        if label.cell_len > name_width:
+            label.truncate(name_width - 3)
+            label.append("...")
+        label.align("left", name_width + 1)
         for start, end in times:
-            first = min(max((start - opened_at) * width // total, 0), width - 1)
-            last = min(max((end - opened_at - 1) * width // total, first), width - 1)
+            first = min(max((start - opened_at) * bar_width // total, 0), bar_width - 1)
+            last = min(max((end - opened_at - 1) * bar_width // total, first), bar_width - 1)
             cells[first : last + 1] = [Text(full, colour)] * (last + 1 - first)
-        table.add_row(_text(name), Text().join(cells), duration(took), _text(note))
+        return Text.assemble(label, *cells, f" {duration(took):>10}  ")
 
     for exchange in _first_and_last(attempt.exchanges):
         start = parse_time(exchange.sent_at or attempt.opened_at)
         end = parse_time(exchange.ended_at) if exchange.ended_at else opened_at + total
         well = exchange.ending in ("COMPLETED", "CLOSED", None) and (exchange.status or 0) < 400
-        name = f"{exchange.method} {exchange.path}"
-        add(name, [(start, end)], end - start, "blue" if well else "red", _ending(exchange))
+        name = _request(exchange, name_width)
+        yield row(name, [(start, end)], end - start, "blue" if well else "red") + _ending(exchange)
     steps = attempt.timing.steps
     for step in steps[:MAX_ROWS]:
         spans = [span for span in attempt.timing.spans if span.step == step.step]
         times = [(parse_time(span.started_at), parse_time(span.ended_at)) for span in spans]
-        add(f"step {step.step}", times, step.duration_us, "magenta", "")
+        yield row(f"step {step.step}", times, step.duration_us, "magenta")
     for noun, rows in (("request", attempt.exchanges), ("step", steps)):
         if len(rows) > MAX_ROWS:
-            table.add_row(_text(f"{count(len(rows) - MAX_ROWS, noun)} not shown", "dim"))
-    return table
+            yield _text(f"{count(len(rows) - MAX_ROWS, noun)} not shown", "dim")
+
+
+def _request(exchange: Exchange, width: int) -> str:
+    """A long path keeps its last segments, which tell it from its neighbours."""
+    method, path = exchange.method or "?", exchange.path or ""
+    if len(f"{method} {path}") <= width:
+        return f"{method} {path}"
+    tail = path[-max(width - len(method) - 4, 1) :]
+    return f"{method} ...{tail[max(tail.find('/'), 0) :]}"
 
 
 def _first_and_last(exchanges: list[Exchange]) -> list[Exchange]:

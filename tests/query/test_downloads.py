@@ -8,6 +8,7 @@ import socket
 import asyncpg
 import pytest
 
+from provider_journal.connectors.postgres.connection import connect
 from provider_journal.query import database, download
 from tests.query.helpers import new_run, path_of, serving, stalled_download, write, write_long
 from tests.support.stack import wait_until
@@ -99,6 +100,22 @@ def test_without_its_database_the_service_is_alive_but_not_ready(stack):
             answers = [api.get(path) for path in ("/healthz", "/readyz", "/v2/tenants/t/runs")]
     assert [answer.status_code for answer in answers] == [200, 503, 503]
     assert "hunter2" not in answers[2].text
+
+
+def test_probes_that_come_at_once_share_one_connection(stack, monkeypatch):
+    connections = []
+
+    async def counting(*arguments, **settings):
+        connections.append(await connect(*arguments, **settings))
+        return connections[-1]
+
+    async def probe():
+        pool = database.Database(stack.database_url, 1)
+        await asyncio.gather(*(pool.check() for _ in range(50)))
+
+    monkeypatch.setattr(database, "connect", counting)
+    asyncio.run(probe())
+    assert [connection.is_closed() for connection in connections] == [True]
 
 
 def test_the_service_reads_as_the_reader_even_with_a_superusers_url(stack):
