@@ -72,7 +72,8 @@ def download(command: Sequence[str | Path], progress: Callable[[], str], report:
                 child.wait()
         output.seek(0)
         lines = output.read().decode(errors="replace").strip().splitlines()
-    errors = [line for line in lines if "[ERROR]" in line]  # Maven names the cause first.
+    # Maven names the cause first, and then gives advice.
+    errors = [line.partition("[ERROR] ")[2] for line in lines if "[ERROR] " in line]
     return (errors or lines[-1:] or ["no output"])[0][:300]
 
 
