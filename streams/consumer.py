@@ -78,7 +78,7 @@ class BundlingConsumer(driver.Consumer):
 
     async def _wait_next_records(self, timeout: float) -> tuple[dict[TP, list[Any]], None]:
         if not self.flow_active:
-            await self.wait(self.can_resume_flow)
+            await self.wait(self.can_resume_flow.wait())
         bundles = self._offsets.dropped(self.assignment()) or await self._fetch(timeout)
         by_partition = defaultdict(list)
         for bundle in bundles:

@@ -1,6 +1,6 @@
 """Compares the ledgers with Postgres. It imports nothing of the product, and a test says so.
 
-The framing and the digest are worked out here from their description in docs/data-contract.md.
+It has its own code for the framing and the digest, whose rules are in docs/data-contract.md.
 Postgres runs with track_commit_timestamp, so evidence that came after its receipt is caught too.
 """
 

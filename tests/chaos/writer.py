@@ -78,8 +78,10 @@ class Call(httpx.SyncByteStream, httpx.AsyncByteStream):
         try:
             try:
                 yield attempt
-            except DecoderFailed:
+            except DecoderFailed as failure:
                 outcome = "FAILED"
+                for note in getattr(failure, "__notes__", ()):  # says why there is no receipt
+                    raise JournalError(note) from None
             receipt = attempt.receipt
         except JournalError as error:
             self._note("ended", error=str(error))
