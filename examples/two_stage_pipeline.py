@@ -26,7 +26,7 @@ class Booking(msgspec.Struct):
     total_cents: int
 
 
-async def run_stage(journal, run, agent, stage, prompt, shape):
+async def run_stage(journal, run, agent, stage, prompt, shape, *, has_side_effects=False):
     """Returns the decoded answer, and the digest of its evidence."""
     execution_id = str(uuid.uuid4())
     for number in range(1, MAX_ATTEMPTS + 1):
@@ -44,8 +44,8 @@ async def run_stage(journal, run, agent, stage, prompt, shape):
             return result, attempt.receipt.digest
         except ProviderError as error:  # a JournalError is not retried here
             print(f"{stage} attempt {number}: {error}")
-            if not error.retryable:
-                raise
+            if not error.retryable or (has_side_effects and error.may_still_run):
+                raise  # a second run could book the room twice
             await asyncio.sleep(error.retry_after or 0)
         except msgspec.DecodeError as error:
             print(f"{stage} attempt {number}: {error}")
@@ -58,7 +58,9 @@ async def process_email(journal, provider_url, email):
         agent = AsyncAgentTransport(client, SuperAgent(provider_url, api_key="simulated"))
         stay, _ = await run_stage(journal, run, agent, "PARSING", email, Stay)
         request = f"Book {stay.nights} nights."
-        booking, digest = await run_stage(journal, run, agent, "BOOKING", request, Booking)
+        booking, digest = await run_stage(
+            journal, run, agent, "BOOKING", request, Booking, has_side_effects=True
+        )
     print(f"{booking}, with the evidence {digest}")
     print(f"provider-journal show --tenant {run.tenant_id} --run {run.processing_run_id}")
 

@@ -52,10 +52,10 @@ class Patience:
     backoff_s: float
     reconnects: int
 
-    def pause(self, idle_rounds: int, setback: ProviderError | None) -> float:
+    def pause(self, idle_rounds: int, *setbacks: ProviderError | None) -> float:
         pause = self.backoff_s * 2.0 ** min(idle_rounds, _MAX_DOUBLINGS) * random.uniform(0.5, 1)
-        asked_for = setback.retry_after if setback else None
-        return max(pause, min(asked_for or 0.0, _MAX_RETRY_AFTER_S))
+        asked_for = max((each.retry_after or 0.0 for each in setbacks if each), default=0.0)
+        return max(pause, min(asked_for, _MAX_RETRY_AFTER_S))
 
 
 class Call:
@@ -75,6 +75,7 @@ class Call:
         self._line = Line(wire, provider, self._deadline, patience.silence_s)
         self._stream = RunStream(self._line, provider, self._show)
         self._started = False
+        self._rejoin_setback: ProviderError | None = None
 
     async def ask(self, prompt: Any, session_id: str | None) -> Answer:
         if session_id is not None:
@@ -148,7 +149,7 @@ class Call:
                 if not snapshot.is_running:
                     return await self._conclude(snapshot, result)
                 failed_rounds = 0
-            await self._sleep(self._patience.pause(idle_rounds, setback))
+            await self._sleep(self._patience.pause(idle_rounds, setback, self._rejoin_setback))
             idle_rounds += 1
             if await self._rejoin():
                 idle_rounds = failed_rounds = 0
@@ -181,10 +182,13 @@ class Call:
         if stream.is_over:
             return False
         before, last_event_id = stream.position.progress, stream.position.resume()
-        with suppress(*_SETBACKS):  # the snapshot decides whether the run is lost
+        self._rejoin_setback = None
+        try:
             reply = await line.open_stream(route, last_event_id=last_event_id, within_s=within_s)
             async with reply:
                 await stream.follow(reply)
+        except _SETBACKS as setback:  # the snapshot decides whether the run is lost
+            self._rejoin_setback = setback
         return stream.position.progress > before
 
     async def _sleep(self, seconds: float) -> None:

@@ -21,6 +21,7 @@ from provider_journal.agents import (
     SuperAgentFormat,
 )
 from provider_journal.connectors.providers.call import Patience
+from provider_journal.connectors.providers.wire import BlockingWire
 from provider_journal.testing import Script, SimulatedSuperAgent
 from tests.providers.reading import of_kind, raws, runs_started
 
@@ -132,6 +133,27 @@ def test_the_pause_doubles_up_to_its_bound_and_honours_retry_after():
         assert longest / 2 <= patience.pause(rounds, None) <= longest
     assert patience.pause(0, RequestFailed("", retry_after=20)) == 20
     assert patience.pause(0, RequestFailed("", retry_after=1e9)) == 60
+
+
+def test_a_rejoins_retry_after_is_honoured(caller, monkeypatch):
+    def answer(request):
+        if request.url.path.endswith("/events"):
+            return httpx.Response(429, headers={"Retry-After": "30"})
+        if request.url.path.endswith("/runs"):
+            return httpx.Response(200, headers=STREAM, text='data: {"run_id": "r1"}\n\n')
+        status = "running" if len(pauses) < 2 else "completed"
+        return httpx.Response(200, json={"session_id": "s1", "status": status, "answer": "yes"})
+
+    async def sleep(_wire, seconds):
+        pauses.append(seconds)
+
+    pauses = []
+    monkeypatch.setattr(BlockingWire, "sleep", sleep)
+    client = httpx.Client(transport=httpx.MockTransport(answer))
+    with caller.attempt(deadline=600):
+        assert AgentTransport(client, SuperAgent("http://simulated.test")).ask("?").text == "yes"
+    assert pauses[0] < 1
+    assert pauses[1] == 30
 
 
 def test_heartbeats_do_not_hold_off_the_deadline(any_caller):
