@@ -15,6 +15,7 @@ from benchmarks import events
 from provider_journal.connectors.capture.capture import Capture
 from provider_journal.connectors.capture.exchange import Hints
 from provider_journal.connectors.capture.recorder import Recorder
+from provider_journal.connectors.kafka.link import TICK_S
 from provider_journal.schemas.frames import Frame, encode_messages, message_key
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.limits import DEFAULT_RETENTION
@@ -23,6 +24,7 @@ from provider_journal.schemas.times import MICROSECOND
 PACED_US = 1_000_000 // events.USUAL_RATE
 BURST_US = 50
 _OPEN_AT_ONCE = 200
+_TICK_US = int(TICK_S * 1_000_000)
 _HEADERS = {"content-type": "text/event-stream; charset=utf-8"}
 
 
@@ -133,14 +135,22 @@ def _capture(answer: _Answer) -> list[Message]:
 
     clock: Any = SimpleNamespace(now=lambda: now)
     channel: Any = SimpleNamespace(
-        writer_id=dice.randbytes(16), failure=None, send=send, link=SimpleNamespace(congested=False)
+        writer_id=dice.randbytes(16),
+        failure=None,
+        send=send,
+        fail_if_stuck=lambda: None,
+        link=SimpleNamespace(congested=False, failure=None),
     )
     recorder = Recorder(identity, clock, channel)
     send(replace(recorder.take_frame(), reply_partition=0))
     url = "http://127.0.0.1/v1/chat/completions"
-    with Capture(recorder, None).begin_exchange("POST", url, Hints(), resuming=False) as exchange:
+    capture, next_tick = Capture(recorder, None), now + dice.randrange(_TICK_US)
+    with capture.begin_exchange("POST", url, Hints(), resuming=False) as exchange:
         exchange.respond(200, _HEADERS)
         for data, at in zip(answer.events, answer.times, strict=True):
+            while next_tick <= at:
+                now, next_tick = next_tick, next_tick + _TICK_US
+                capture.sweep()
             now = at
             exchange.feed(events.on_the_wire(data))
     send(replace(recorder.seal("SUCCEEDED", None)[0], reply_partition=0))

@@ -21,6 +21,11 @@ class Digest:
         self._sha256 = hashlib.sha256()
         self.record_count = 0
 
+    def copy(self) -> "Digest":
+        twin = Digest()
+        twin._sha256, twin.record_count = self._sha256.copy(), self.record_count
+        return twin
+
     def add(self, records: Sequence[Record]) -> None:
         """Take the attempt's next records."""
         sha256 = hashlib.sha256

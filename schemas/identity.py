@@ -7,6 +7,7 @@ from datetime import timedelta
 import msgspec
 
 from provider_journal.schemas import limits
+from provider_journal.schemas.text import plain_str
 
 _UNFIT_FOR_AN_ID = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -70,6 +71,12 @@ class Identity(msgspec.Struct, frozen=True, gc=False):
             raise ValueError(
                 f"attempt must be from 1 to {limits.MAX_ATTEMPT_NUMBER}, not {self.attempt}"
             )
+
+    def with_plain_types(self) -> "Identity":
+        """An id may come as a subclass of str, and the attempt as one of int."""
+        fields = msgspec.structs.asdict(self)
+        ids = {name: plain_str(value) for name, value in fields.items() if isinstance(value, str)}
+        return msgspec.structs.replace(self, **ids, attempt=int(self.attempt))
 
 
 def check_id(name: str, value: object) -> None:

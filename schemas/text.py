@@ -24,10 +24,16 @@ def text_to_raw(text: str, encoding: str) -> bytes:
     return base64.b64decode(text, validate=True) if encoding == "base64" else text.encode()
 
 
+def plain_str(text: str) -> str:
+    """The text of a subclass, such as an enum's or numpy's, which the encoders may refuse."""
+    return str.__str__(text)
+
+
 def safe_label(label: object) -> str | None:
     """The label as it is stored. What this changes remains exact in `raw` or the framing."""
     if not isinstance(label, str):
         return None
+    label = plain_str(label)
     if len(label) <= MAX_LABEL_CHARS and label.isprintable():
         return label
     return _UNSTORABLE.sub("\ufffd", label[:MAX_LABEL_CHARS])

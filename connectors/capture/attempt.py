@@ -169,7 +169,7 @@ class Attempt:
             return recorder.failure
         if deadline and deadline.struck and _hides(error, TimeoutError):
             return deadline.strike()
-        if error is None and not recorder.exchanges:
+        if error is None and not self._capture.exchange_count:
             recorder.refusal = JournalError(
                 "the attempt ended without one HTTP exchange, so it has no evidence. "
                 "Pass the client through instrument()."

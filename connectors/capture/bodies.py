@@ -30,6 +30,7 @@ class _Body:
         self._wire = response.stream
         self._read_ahead: deque[bytes] | None = None
         self._error_ahead: Exception | None = None
+        self._last_read = b""  # from the wire, while it is being decoded
         self._wire_bytes = self._decoded_bytes = 0
         self._encoding = response.headers.get("content-encoding", "")
         if _ENCODINGS.isdisjoint(name.strip() for name in self._encoding.lower().split(",")):
@@ -51,8 +52,10 @@ class _Body:
             )
 
     def _broke(self, error: BaseException) -> BaseException:
-        if isinstance(error, httpx2.DecodingError) and self._library is not httpx2:
-            error = self._library.DecodingError(str(error))
+        if isinstance(error, httpx2.DecodingError):
+            self._exchange.keep_undecodable(self._last_read)
+            if self._library is not httpx2:
+                error = self._library.DecodingError(str(error))
         return self._exchange.broke(error)
 
     def _begin_reading_ahead(self) -> deque[bytes]:
@@ -119,8 +122,9 @@ class SyncBody(_Body):
 
     def _counted(self) -> Iterator[bytes]:
         for chunk in self._wire:
-            self._wire_bytes += len(chunk)
+            self._wire_bytes, self._last_read = self._wire_bytes + len(chunk), chunk
             yield chunk
+        self._last_read = b""
 
 
 class AsyncBody(_Body):
@@ -144,20 +148,23 @@ class AsyncBody(_Body):
             yield chunk
 
     async def _record(self) -> AsyncIterator[bytes]:
-        exchange = self._exchange
-        chunks = self._decoded() if self._encoding else aiter(self._wire)
+        exchange, timer = self._exchange, self._exchange.timer
+        read = (self._decoded() if self._encoding else aiter(self._wire)).__anext__
         while True:
             try:
                 exchange.check()
-                if (left := exchange.timer.time_left()) is None:
-                    chunk = await anext(chunks, None)
+                if (left := timer.time_left()) is None:
+                    chunk = await read()
                 else:
-                    exchange.timer.check()
+                    timer.check()
                     async with asyncio.timeout(left):
-                        chunk = await anext(chunks, None)
-                if chunk is None:
-                    break
-                await exchange.afeed(chunk)
+                        chunk = await read()
+                if exchange.add(chunk):  # `afeed`, without a coroutine for each chunk
+                    await exchange.await_room()
+                if left is not None:
+                    timer.check()
+            except StopAsyncIteration:
+                break
             except BaseException as error:
                 raise self._broke(error)  # noqa: B904 - mostly the same error
             yield chunk
@@ -170,5 +177,6 @@ class AsyncBody(_Body):
 
     async def _counted(self) -> AsyncIterator[bytes]:
         async for chunk in self._wire:
-            self._wire_bytes += len(chunk)
+            self._wire_bytes, self._last_read = self._wire_bytes + len(chunk), chunk
             yield chunk
+        self._last_read = b""

@@ -5,22 +5,24 @@ from contextvars import ContextVar
 
 from provider_journal.connectors.capture.deadline import Deadline, Timer
 from provider_journal.connectors.capture.exchange import Exchange, Hints, whole_record
-from provider_journal.connectors.capture.recorder import FRAME_INTERVAL_US, Recorder
-from provider_journal.connectors.capture.redaction import path_of
+from provider_journal.connectors.capture.recorder import Recorder
+from provider_journal.connectors.capture.redaction import request_path
 from provider_journal.connectors.dialects.base import Labels
 from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.limits import MAX_EXCHANGES_PER_ATTEMPT
 from provider_journal.schemas.records import Fact
 from provider_journal.schemas.text import safe_label
 
-# A little over the frame interval, so that a flowing stream sends its own frames.
-_SILENT_FOR_US = FRAME_INTERVAL_US * 5 // 4
+# An entry this old leaves at the link's next tick, so a killed writer loses 150 ms at most.
+# Shorter costs the writer and the worker more for each record.
+FRAME_INTERVAL_US = 100_000
 
 
 class Capture:
     def __init__(self, recorder: Recorder, deadline: Deadline | None) -> None:
         self.recorder = recorder
         self.deadline = deadline
+        self.exchange_count = 0
         self._pid = os.getpid()
         self._exchanges: list[Exchange] = []  # those that have not ended
 
@@ -37,17 +39,18 @@ class Capture:
             recorder.check()
             timer.check()
             self.settle()
-            if len(recorder.exchanges) == MAX_EXCHANGES_PER_ATTEMPT:
+            if self.exchange_count == MAX_EXCHANGES_PER_ATTEMPT:
                 recorder.refuse(
                     f"the attempt is past the limit of {MAX_EXCHANGES_PER_ATTEMPT:,} requests; "
                     "split the work into several"
                 )
+            self.exchange_count += 1
             sent = Fact(
                 "REQUEST_SENT",
                 recorder.now(),
-                len(recorder.exchanges) + 1,
+                self.exchange_count,
                 method=safe_label(method),
-                path=path_of(url),
+                path=request_path(url),
                 resumed_after=recorder.last_event_sequence if resuming else None,
             )
             recorder.add_fact(sent)
@@ -66,14 +69,20 @@ class Capture:
             recorder.add_record(whole_record("FINAL_ANSWER", None, recorder.now(), answer, ids))
 
     def sweep(self) -> None:
-        """What a silent stream cannot do for itself. Runs on the journal's thread."""
+        """Send the frame if it is due. Runs on the journal's thread, for all attempts in a row.
+
+        Their frames thus share requests to Kafka, and a silent stream's leave too.
+        """
         recorder = self.recorder
         recorder.channel.fail_if_stuck()
-        if recorder.lock.acquire(blocking=False):  # if it is held, the stream is not silent
+        if recorder.lock.acquire(blocking=False):  # or at the next tick
             try:
                 if not recorder.sealed:
                     self.settle()
-                    recorder.send_entries_older_than(recorder.now() - _SILENT_FOR_US)
+                    recorder.send_entries_older_than(recorder.now() - FRAME_INTERVAL_US)
+            except Exception as error:  # the thread serves the other attempts too
+                reason = f"a frame could not be made ({type(error).__name__})"
+                recorder.refusal = recorder.refusal or JournalError(reason)
             finally:
                 recorder.lock.release()
 

@@ -9,11 +9,12 @@ from provider_journal.connectors import dialects
 from provider_journal.connectors.capture.deadline import Timer
 from provider_journal.connectors.capture.labelling import Labelling
 from provider_journal.connectors.capture.outcomes import ending_of, type_of
-from provider_journal.connectors.capture.recorder import FRAME_INTERVAL_US, Recorder
+from provider_journal.connectors.capture.recorder import Recorder
 from provider_journal.connectors.capture.redaction import stored_headers
-from provider_journal.connectors.capture.sse import Splitter
+from provider_journal.connectors.capture.sse import Block, Splitter
 from provider_journal.connectors.dialects.base import BodyKind, Dialect, Labels, ResponseHead
 from provider_journal.schemas.errors import JournalError
+from provider_journal.schemas.limits import MAX_RECORD_BYTES
 from provider_journal.schemas.records import Ending, Fact, Record, RecordKind
 from provider_journal.schemas.text import safe_label
 
@@ -41,6 +42,7 @@ class Exchange:
 
     def __init__(self, recorder: Recorder, sent: Fact, hints: Hints, timer: Timer) -> None:
         self.timer = timer
+        self.check = recorder.check  # raises if the journal has failed, or the attempt is closed
         self._recorder = recorder
         self._sent = sent
         self._hints = hints
@@ -48,6 +50,7 @@ class Exchange:
         self._is_error = False
         self._splitter: Splitter | None = None
         self._body = bytearray()
+        self._undecodable = b""
         self._last_read_at: int | None = None
         self._dropped_at: int | None = None
         self._ended = False
@@ -85,24 +88,23 @@ class Exchange:
 
         Waits, for the journal's timeout at most, while Kafka is behind.
         """
-        if self._add(chunk):
+        if self.add(chunk):
             self._recorder.channel.wait_for_room()
             self._recorder.check()
         self.timer.check()
 
     async def afeed(self, chunk: bytes) -> None:
         """`feed`, for asyncio."""
-        if self._add(chunk):
-            await self._recorder.channel.await_room()
-            self._recorder.check()
+        if self.add(chunk):
+            await self.await_room()
         self.timer.check()
 
-    def check(self) -> None:
-        """Raise if the journal has failed, or the attempt is closed."""
+    async def await_room(self) -> None:
+        await self._recorder.channel.await_room()
         self._recorder.check()
 
-    def _add(self, chunk: bytes) -> bool:
-        """Returns whether the reader must wait."""
+    def add(self, chunk: bytes) -> bool:
+        """Record the chunk. Returns whether the reader must wait for room."""
         recorder = self._recorder
         now = recorder.now()
         with recorder.lock:
@@ -111,43 +113,58 @@ class Exchange:
                 raise RuntimeError("feed() belongs after respond(), inside the exchange's block")
             self._last_read_at = now
             if splitter := self._splitter:
-                for start in range(0, len(chunk), _SLICE_BYTES):
-                    self._split(splitter, self._labelling, chunk[start : start + _SLICE_BYTES], now)
+                self._split(splitter, self._labelling, bytes(chunk), now)
             else:
                 self._body += chunk
                 recorder.check_size(len(self._body))
-            recorder.send_entries_older_than(now - FRAME_INTERVAL_US)
         return recorder.channel.link.congested
 
     def _split(self, splitter: Splitter, labelling: Labelling, chunk: bytes, now: int) -> None:
-        for raw, framing, event_type, event_id in splitter.feed(bytes(chunk)):
-            if framing is None:
-                self._add_whole("STREAM_FRAGMENT", raw, now, labelling.ids())
-                continue
-            inner_type, step, provider_time, session_id, run_id, _ = labelling.read(event_type, raw)
-            self._recorder.add_record(
-                Record(
-                    "PUBLIC_EVENT",
-                    self._sent.exchange,
-                    now,
-                    session_id,
-                    run_id,
-                    event_id and safe_label(event_id),
-                    event_type and safe_label(event_type),
-                    inner_type,
-                    step,
-                    provider_time,
-                    framing,
-                    raw,
-                )
-            )
-        self._recorder.check_size(splitter.held_bytes)
+        try:
+            if event := splitter.repeat(chunk):
+                self._add_block(event, labelling, now)
+                return
+            for start in range(0, len(chunk), _SLICE_BYTES):
+                for block in splitter.feed(chunk[start : start + _SLICE_BYTES]):
+                    self._add_block(block, labelling, now)
+                self._recorder.check_size(splitter.held_bytes)
+        except BaseException as error:
+            # A limit, or Ctrl-C. What the splitter holds no longer follows the last record.
+            self._splitter = Splitter()
+            self._end_locked(ending_of(error), now, error)
+            raise
 
-    def _add_whole(self, kind: RecordKind, raw: bytes, at: int, labels: Labels) -> None:
-        self._recorder.add_record(whole_record(kind, self._sent.exchange, at, raw, labels))
+    def _add_block(self, block: Block, labelling: Labelling, now: int) -> None:
+        raw, framing, event_type, event_id = block
+        if framing is None:
+            number, ids = self._sent.exchange, labelling.ids()
+            self._recorder.add_record(whole_record("STREAM_FRAGMENT", number, now, raw, ids))
+            return
+        inner_type, step, provider_time, session_id, run_id, _ = labelling.read(event_type, raw)
+        self._recorder.add_record(
+            Record(
+                "PUBLIC_EVENT",
+                self._sent.exchange,
+                now,
+                session_id,
+                run_id,
+                event_id and safe_label(event_id),
+                event_type and safe_label(event_type),
+                inner_type,
+                step,
+                provider_time,
+                framing,
+                raw,
+            )
+        )
 
     def end(self, error: BaseException | None) -> None:
         with self._recorder.lock:
+            if error is None and self._labelling is None and not self._ended:
+                self._recorder.refuse(
+                    "the exchange ended without a response, so it has no evidence. "
+                    "Give it the status with respond(), and the body with feed()."
+                )
             ending = "COMPLETED" if error is None else ending_of(error)
             self._end_locked(ending, self._recorder.now(), error)
         if error is None and not self._recorder.sealed:
@@ -159,6 +176,10 @@ class Exchange:
             error = self.timer.explain(error)
         self.end(error)
         return error
+
+    def keep_undecodable(self, wire: bytes) -> None:
+        """The read that content decoding failed on. It becomes the exchange's last record."""
+        self._undecodable = wire
 
     def drop(self) -> None:
         """Note that the caller stopped reading.
@@ -181,27 +202,35 @@ class Exchange:
     def _end_locked(self, ending: Ending, at: int, error: BaseException | None) -> None:
         if self._ended:
             return
-        self._ended = True
-        if self._labelling:
-            with suppress(JournalError):  # past a limit: the recorder has kept the refusal
-                self._add_the_rest(self._labelling, ending, self._last_read_at or at)
-        self._splitter, self._body = None, bytearray()
+        rest = self._the_rest(ending, self._last_read_at or at)
+        self._ended, self._splitter, self._body = True, None, bytearray()
+        with suppress(JournalError):  # past a limit: the recorder has kept the refusal
+            for record in rest:
+                self._recorder.add_record(record)
         number = self._sent.exchange
         self._recorder.add_fact(
             Fact("EXCHANGE_ENDED", at, number, ending=ending, error_type=type_of(error))
         )
 
-    def _add_the_rest(self, labelling: Labelling, ending: Ending, at: int) -> None:
+    def _the_rest(self, ending: Ending, at: int) -> list[Record]:
+        """A stream's unfinished tail, or any other body."""
+        labelling, number = self._labelling, self._sent.exchange
+        if labelling is None or len(self._body) > MAX_RECORD_BYTES:
+            return []
+        held = self._splitter.finish() if self._splitter else bytes(self._body)
+        pieces = [piece for piece in (held, self._undecodable) if piece]
         if self._splitter:
-            self._recorder.check_size(self._splitter.held_bytes)
-            if tail := self._splitter.finish():
-                self._add_whole("STREAM_FRAGMENT", tail, at, labelling.ids())
-        elif self._body or self._is_error or ending == "COMPLETED":
-            self._recorder.check_size(len(self._body))
-            body, self._body = bytes(self._body), bytearray()
+            ids = labelling.ids
+            return [whole_record("STREAM_FRAGMENT", number, at, raw, ids()) for raw in pieces]
+        if not pieces and (self._is_error or ending == "COMPLETED"):
+            pieces = [b""]
+        records = []
+        for body in pieces:
             labels = labelling.read(None, body)
-            kind = self._hints.body_kind or labels.body_kind
-            self._add_whole("HTTP_ERROR_RESPONSE" if self._is_error else kind, body, at, labels)
+            kind: RecordKind = self._hints.body_kind or labels.body_kind
+            kind = "HTTP_ERROR_RESPONSE" if self._is_error else kind
+            records.append(whole_record(kind, number, at, body, labels))
+        return records
 
 
 def whole_record(

@@ -28,6 +28,7 @@ class Journal:
         self._address = KafkaAddress.parse(url)
         self._timeout_s = _check_seconds("timeout", timeout, _MAX_TIMEOUT_S)
         self._link: Link | None = None
+        self._finalizer: weakref.finalize[[], Journal] | None = None
         self._closed = False
         self._lock = threading.Lock()
         _JOURNALS.add(self)
@@ -70,6 +71,7 @@ class Journal:
             retention_us=run.retention // MICROSECOND,
         )
         identity.check()
+        identity = identity.with_plain_types()
         if deadline is not None:
             deadline = _check_seconds("deadline", deadline, _MAX_DEADLINE_S)
         return Attempt(identity, self._connect, deadline)
@@ -96,8 +98,10 @@ class Journal:
             if self._closed:
                 raise JournalError("the journal is closed; make a new one")
             if self._link is None or self._link.failure:
+                if self._finalizer:
+                    self._finalizer.detach()
                 self._link = Link(self._address, self._timeout_s)
-                weakref.finalize(self, self._link.close)  # also runs at exit
+                self._finalizer = weakref.finalize(self, self._link.close)  # also runs at exit
             return self._link
 
     def _forget_parent(self) -> None:

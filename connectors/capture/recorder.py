@@ -1,10 +1,15 @@
 """Gathers one attempt's records and facts into frames, and keeps its clock and digest.
 
 Callers hold `lock` around everything that adds or sends.
+
+A signal handler can raise between any two lines here: Ctrl-C does. So each change of state is one
+append, and all that follows from it may be done twice.
 """
 
 import threading
 import time
+from collections import deque
+from dataclasses import dataclass, field
 from typing import NoReturn
 
 from provider_journal.connectors.kafka.channel import Channel
@@ -15,8 +20,6 @@ from provider_journal.schemas.frames import Frame
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import ExchangeFacts, Fact, Outcome, Record
 
-# What a killed writer can lose. Shorter costs the writer and the worker more for each record.
-FRAME_INTERVAL_US = 100_000
 FRAME_BYTES = 256 * 1024
 _BYTES_BESIDE_RAW = 128  # a guess at the labels, which also bounds a frame of empty events
 
@@ -31,6 +34,17 @@ class Clock:
         return (time.monotonic_ns() + self._offset_ns) // 1000
 
 
+@dataclass(slots=True)
+class _Draft:
+    """A frame that is being filled, or is not sent yet."""
+
+    number: int
+    before: Digest  # of the earlier frames' records
+    records: list[Record] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    size: int = 0
+
+
 class Recorder:
     def __init__(self, identity: Identity, clock: Clock, channel: Channel) -> None:
         self.lock = threading.Lock()
@@ -38,21 +52,20 @@ class Recorder:
         self.channel = channel
         self.sealed = False
         self.refusal: JournalError | None = None  # a limit was passed; the pipeline still works
-        self.record_count = 0
         self.last_event_sequence = 0
         self.last_record: Record | None = None
-        self.exchanges: list[ExchangeFacts] = []
         self._identity = identity
-        self._digest = Digest()
-        self._frame_number = 0
-        self._records: list[Record] = []
-        self._facts = [Fact("OPENED", identity.opened_at)]
-        self._unsent_bytes = 0
-        self._unsent_since: int | None = None
+        self._exchanges: dict[int, ExchangeFacts] = {}
+        self._drafts = deque([_Draft(0, Digest(), facts=[Fact("OPENED", identity.opened_at)])])
 
     @property
     def failure(self) -> JournalError | None:
         return self.channel.failure or self.refusal
+
+    @property
+    def record_count(self) -> int:
+        draft = self._drafts[-1]
+        return draft.before.record_count + len(draft.records)
 
     def check(self) -> None:
         """Raise unless what is added now will be kept."""
@@ -62,6 +75,8 @@ class Recorder:
             )
         if failure := self.channel.failure or self.refusal:
             raise type(failure)(*failure.args)  # a new one, as several threads may raise it
+        if reason := self.channel.link.failure:
+            raise JournalError(reason)
 
     def refuse(self, reason: str) -> NoReturn:
         self.refusal = self.refusal or JournalError(reason)
@@ -75,57 +90,53 @@ class Recorder:
             )
 
     def add_record(self, record: Record) -> None:
-        size = len(record.raw) + len(record.framing or "")
+        draft, framing = self._drafts[-1], record.framing
+        size = len(record.raw) + len(framing or "")
         if size > FRAME_BYTES:
             self.check_size(size)
-        if self.record_count == limits.MAX_RECORDS_PER_ATTEMPT:
+        sequence = draft.before.record_count + len(draft.records) + 1
+        if sequence > limits.MAX_RECORDS_PER_ATTEMPT:
             self.refuse(
-                f"the attempt is past the limit of {self.record_count:,} records; "
+                f"the attempt is past the limit of {sequence - 1:,} records; "
                 "split the work into several"
             )
-        self._records.append(record)
-        self.record_count += 1
+        draft.records.append(record)
         self.last_record = record
-        if record.framing is not None:
-            self.last_event_sequence = self.record_count
-        self._added(size + _BYTES_BESIDE_RAW, record.received_at)
+        if framing is not None:
+            self.last_event_sequence = sequence
+        draft.size += size + _BYTES_BESIDE_RAW
+        if draft.size >= FRAME_BYTES:
+            self._send_frame()
 
     def add_fact(self, fact: Fact) -> None:
-        if fact.exchange is not None:
-            if fact.exchange > len(self.exchanges):
-                self.exchanges.append(ExchangeFacts(fact.exchange))
-            self.exchanges[fact.exchange - 1].add(fact)
-        self._facts.append(fact)
-        self._added(_BYTES_BESIDE_RAW, fact.at)
+        draft = self._drafts[-1]
+        draft.facts.append(fact)
+        draft.size += _BYTES_BESIDE_RAW
+        if draft.size >= FRAME_BYTES:
+            self._send_frame()
 
     def send_entries_older_than(self, moment: int) -> None:
-        if self._unsent_since is not None and self._unsent_since <= moment:
-            self.channel.send(self.take_frame())
+        records, facts = self._drafts[-1].records, self._drafts[-1].facts
+        if (records and records[0].received_at <= moment) or (facts and facts[0].at <= moment):
+            self._send_frame()
 
     def take_frame(self, *last_facts: Fact) -> Frame:
-        self._digest_unsent()
-        frame = Frame(
-            writer_id=self.channel.writer_id,
-            number=self._frame_number,
-            records_before=self.record_count - len(self._records),
-            reply_partition=None,
-            identity=self._identity,
-            records=self._records,
-            facts=[*self._facts, *last_facts],
-        )
-        self._frame_number += 1
-        self._records, self._facts = [], []
-        self._unsent_bytes, self._unsent_since = 0, None
-        return frame
+        """For the caller to send: the opening, and what comes after the close."""
+        self._drafts[-1].facts += last_facts
+        self._begin_draft()
+        return self._frame_of(self._drafts.popleft())
 
     def seal(self, outcome: Outcome, error_type: str | None) -> tuple[Frame, str]:
         """The closing frame, and the digest in it."""
         self.sealed = True
         self.last_record = None
-        self._digest_unsent()
+        self._send_full_drafts()  # if an interrupt left any
+        self._begin_draft()
+        last, records = self._drafts.popleft(), self._drafts[0].before
+        self._note_facts(last)
         who, closed_at = self._identity, self.now()
-        digest = self._digest.finish(
-            self.exchanges,
+        digest = records.finish(
+            self._exchanges.values(),
             tenant_id=who.tenant_id,
             source_message_id=who.source_message_id,
             processing_run_id=who.processing_run_id,
@@ -139,23 +150,46 @@ class Recorder:
             outcome=outcome,
             error_type=error_type,
         )
-        close = Fact(
-            "CLOSED",
-            closed_at,
-            outcome=outcome,
-            error_type=error_type,
-            record_count=self.record_count,
-            digest=digest,
+        last.facts.append(
+            Fact(
+                "CLOSED",
+                closed_at,
+                outcome=outcome,
+                error_type=error_type,
+                record_count=records.record_count,
+                digest=digest,
+            )
         )
-        return self.take_frame(close), digest
+        return self._frame_of(last), digest
 
-    def _added(self, size: int, at: int) -> None:
-        self._unsent_bytes += size
-        if self._unsent_since is None:
-            self._unsent_since = at
-        if self._unsent_bytes >= FRAME_BYTES:
-            self.channel.send(self.take_frame())
+    def _send_frame(self) -> None:
+        self._begin_draft()
+        self._send_full_drafts()
 
-    def _digest_unsent(self) -> None:
-        if self._digest.record_count < self.record_count:
-            self._digest.add(self._records)
+    def _begin_draft(self) -> None:
+        full = self._drafts[-1]
+        digest = full.before.copy()
+        digest.add(full.records)
+        self._drafts.append(_Draft(full.number + 1, digest))
+
+    def _send_full_drafts(self) -> None:
+        while len(self._drafts) > 1:
+            self._note_facts(self._drafts[0])
+            self.channel.send(self._frame_of(self._drafts[0]))
+            self._drafts.popleft()
+
+    def _note_facts(self, draft: _Draft) -> None:
+        for fact in draft.facts:
+            if fact.exchange is not None:
+                self._exchanges.setdefault(fact.exchange, ExchangeFacts(fact.exchange)).add(fact)
+
+    def _frame_of(self, draft: _Draft) -> Frame:
+        return Frame(
+            writer_id=self.channel.writer_id,
+            number=draft.number,
+            records_before=draft.before.record_count,
+            reply_partition=None,
+            identity=self._identity,
+            records=draft.records,
+            facts=draft.facts,
+        )

@@ -24,13 +24,17 @@ _PLAIN_HEADERS = (
 )
 
 
-def path_of(url: str) -> str:
-    """Without the login, query and fragment, any of which can hold a key."""
+def request_path(url: str) -> str:
+    """Without the login, query and fragment, any of which can hold a key.
+
+    In a mistyped URL, the login can end up in the path. So a URL with no proper host keeps none.
+    """
     try:
-        path = urlsplit(url).path
+        parts = urlsplit(url)
+        _ = parts.port  # raises where a slash in the password has ended the host
     except ValueError:
         return ""
-    return safe_label(path) or "/"
+    return _path_of(url) if parts.hostname else ""
 
 
 def stored_headers(headers: Mapping[str, str]) -> dict[str, str]:
@@ -40,5 +44,13 @@ def stored_headers(headers: Mapping[str, str]) -> dict[str, str]:
         if name in _PLAIN_HEADERS:
             stored[name] = safe_label(value) or ""
         elif name in _URL_HEADERS:
-            stored[name] = path_of(value)
+            stored[name] = _path_of(value)
     return stored
+
+
+def _path_of(url: str) -> str:
+    try:
+        path = urlsplit(url).path
+    except ValueError:
+        return ""
+    return safe_label(path) or "/"

@@ -7,12 +7,14 @@ The rules are those of the HTML standard's EventSource, and two of our own:
   it starts the next block.
 """
 
+import re
 from typing import NamedTuple
 
 from provider_journal.schemas.framing import SLOT, escape, rebuild, unescape
 
 _BOM = b"\xef\xbb\xbf"
 _LINE_ENDS = b"\r\n"
+_PLAIN_EVENT = re.compile(r"(\w[^%]{0,200} )%s([^%]{0,200}\n)")  # one slot, and no escapes
 
 
 class Block(NamedTuple):
@@ -33,11 +35,25 @@ class Splitter:
         self._data = bytearray()  # each value with an LF after it
         self._event_type: str | None = None
         self._event_id: str | None = None
+        self._repeatable: tuple[bytes, bytes, Block] | None = None  # around the data, and its block
 
     @property
     def held_bytes(self) -> int:
         """The size of the unfinished block."""
         return len(self._line) + len(self._framing) + len(self._data)
+
+    def repeat(self, chunk: bytes) -> Block | None:
+        """A short cut for most reads: the event, if the chunk is one, framed as the last one was.
+
+        Otherwise the chunk is still to be fed.
+        """
+        if self._repeatable:
+            before, after, (_, framing, event_type, event_id) = self._repeatable
+            if chunk.startswith(before) and chunk.endswith(after):
+                data = chunk[len(before) : -len(after)]
+                if 10 not in data and 13 not in data:
+                    return Block(data, framing, event_type, event_id)
+        return None
 
     def feed(self, chunk: bytes) -> list[Block]:
         if not chunk:
@@ -64,6 +80,7 @@ class Splitter:
                 blocks.append(self._take_block())
             else:
                 self._read_field(line)
+        self._repeatable = _around_data(blocks[-1]) if blocks and not self.held_bytes else None
         return blocks
 
     def finish(self) -> bytes:
@@ -99,3 +116,9 @@ class Splitter:
         self._data.clear()
         self._event_type = self._event_id = None
         return block
+
+
+def _around_data(block: Block) -> tuple[bytes, bytes, Block] | None:
+    if block.event_id is None and (plain := _PLAIN_EVENT.fullmatch(block.framing or "")):
+        return plain[1].encode(), plain[2].encode(), block
+    return None

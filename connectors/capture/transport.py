@@ -1,6 +1,7 @@
 """`instrument`: wraps the transports that a client already has, so its settings stay."""
 
 import asyncio
+import copy
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
@@ -57,10 +58,6 @@ def instrument(client: ClientT, *, dialects: Sequence[Dialect] = ()) -> ClientT:
     return client
 
 
-def is_instrumented(client: AnyClient) -> bool:
-    return isinstance(getattr(client, "_transport", None), _Transport)
-
-
 class _Transport:
     def __init__(self, library: Any, inner: Any, dialects: Sequence[Dialect]) -> None:
         self.dialects = dialects
@@ -81,12 +78,12 @@ class _Transport:
 class _SyncTransport(_Transport):
     def handle_request(self, request: Any) -> Any:
         capture, exchange = self._begin(request)
-        timeouts = request.extensions["timeout"] = dict(request.extensions.get("timeout") or {})
+        timeouts = dict(request.extensions.get("timeout") or {})
         if (left := exchange.timer.time_left()) is not None:
             timeouts.update({phase: min(timeouts.get(phase) or left, left) for phase in _PHASES})
         response = None
         try:
-            response = self._inner.handle_request(request)
+            response = self._inner.handle_request(_with_timeouts(request, timeouts))
             exchange.respond(response.status_code, response.headers)
             response.extensions[HINTS] = exchange
             if response.is_closed:  # loaded already, as MockTransport's are
@@ -156,6 +153,13 @@ class _AsyncTransport(_Transport):
 def _for_library(body: type, byte_stream: type) -> Any:
     """Each library accepts only subclasses of its own stream class."""
     return type(body.__name__, (body, byte_stream), {})
+
+
+def _with_timeouts(request: Any, timeouts: dict[str, float | None]) -> Any:
+    """A copy, since a redirect or a resend starts from the caller's request."""
+    twin = copy.copy(request)  # without its stream and extensions
+    twin.stream, twin.extensions = request.stream, {**request.extensions, "timeout": timeouts}
+    return twin
 
 
 def _shut_socket(extensions: dict[str, Any]) -> None:

@@ -28,7 +28,7 @@ from provider_journal.schemas.replies import EVERY_WRITER, Reply, decode_reply
 
 BUFFER_BYTES = 32 * MIB  # past this, readers wait for the broker
 
-_TICK_S = 0.05
+TICK_S = 0.05
 _FLUSH_AT_CLOSE_S = 2.0
 _KEEP_TRYING_MS = 300_000  # long after its attempt has failed, a frame is still evidence
 
@@ -50,7 +50,7 @@ class Link:
         self.kafka_complaint = ""
         self.database_unavailable_at = -float("inf")
         self._undelivered_bytes = 0
-        self._counting = threading.Lock()
+        self._lock = threading.RLock()  # over the producer's life, and the count of its bytes
         self._pid = os.getpid()
         self._producer = make_producer(address, self._on_error, timeout_ms=_KEEP_TRYING_MS)
         self._consumer = make_reply_consumer(address, self._on_error)
@@ -60,8 +60,6 @@ class Link:
 
     def produce(self, key: bytes, value: bytes, done: Callable[[KafkaError | None], None]) -> None:
         """Never blocks. `done` gets the delivery report, on the link's thread."""
-        if self.failure:
-            raise JournalError(self.failure)
         size = len(value)
 
         def on_delivery(error: KafkaError | None, _message: Message) -> None:
@@ -69,24 +67,27 @@ class Link:
             done(error)
 
         try:
-            self._producer.produce(self.address.topic, value, key, on_delivery=on_delivery)
+            with self._lock:
+                if self.failure:
+                    raise JournalError(self.failure)
+                self._producer.produce(self.address.topic, value, key, on_delivery=on_delivery)
+                self._count(size)
         except BufferError:
             raise JournalError(
                 f"Kafka at {self.address} is too far behind: the buffer is full"
             ) from None
         except KafkaException as error:
             raise JournalError(f"Kafka refused a frame: {error.args[0].str()}") from None
-        self._count(size)
 
     def close(self) -> None:
         if self._pid != os.getpid():
             return
         self.failure = self.failure or "the journal was closed while the attempt was open"
         if self._thread is not threading.current_thread():
-            self._thread.join(_TICK_S + 3 * LOOKUP_TIMEOUT_S + _FLUSH_AT_CLOSE_S)
+            self._thread.join(TICK_S + 3 * LOOKUP_TIMEOUT_S + _FLUSH_AT_CLOSE_S)
 
     def _count(self, size: int) -> None:
-        with self._counting:
+        with self._lock:
             self._undelivered_bytes += size
             self.congested = self._undelivered_bytes > BUFFER_BYTES
 
@@ -96,7 +97,7 @@ class Link:
                 self._fix_read_position()
             while not self.failure:
                 self._tick()
-                self._read_replies(until=time.monotonic() + _TICK_S)
+                self._read_replies(until=time.monotonic() + TICK_S)
         except JournalError as error:
             self.failure = str(error)
         except BaseException as error:
@@ -107,7 +108,8 @@ class Link:
             self._producer.flush(_FLUSH_AT_CLOSE_S)
             self._producer.purge()
             self._consumer.close()
-            del self._consumer
+            with self._lock:  # their threads and sockets must not wait for the last attempt to go
+                del self._consumer, self._producer
 
     def _fix_read_position(self) -> None:
         """Start at the end of one reply partition, before any frame asks for a reply there."""
@@ -125,7 +127,7 @@ class Link:
                 self.reply_partition = partition
         except KafkaException:
             self._producer.poll(0)  # each serves its errors
-            self._consumer.poll(_TICK_S)
+            self._consumer.poll(TICK_S)
 
     def _tick(self) -> None:
         self._producer.poll(0)
@@ -163,6 +165,7 @@ def _leak_the_parents_links() -> None:
     # Destroying a client would wait for ever on threads that did not survive the fork.
     for link in _LINKS:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(link))
+        link.failure = "the attempt was opened before this process forked; open its own"
 
 
 if hasattr(os, "register_at_fork"):

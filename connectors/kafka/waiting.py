@@ -48,7 +48,8 @@ class Wait:
 
     async def aresult(self) -> None:
         try:
-            await asyncio.wait_for(asyncio.wrap_future(self._answer), self._link.timeout_s)
+            async with asyncio.timeout(self._link.timeout_s):
+                await asyncio.wrap_future(self._answer)
         except TimeoutError:
             raise self._explain_silence() from None
         finally:

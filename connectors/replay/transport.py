@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import httpx
 import httpx2
 
-from provider_journal.connectors.capture.redaction import path_of
+from provider_journal.connectors.capture.redaction import request_path
 from provider_journal.connectors.replay.recording import (
     Chunk,
     Lifecycle,
@@ -83,7 +83,7 @@ class Replay(_Sync, _Async):
             raise ReplayError(f"these recorded requests were never made:{listed(unserved)}")
 
     def _begin(self, request: Any) -> "_Playback":
-        method, path = request.method, path_of(str(request.url))
+        method, path = request.method, request_path(str(request.url))
         with self._lock:
             if not (alike := self._waiting.get((method, path))):
                 raise self._not_recorded(f"{method} {path}")

@@ -12,6 +12,7 @@ with atheris.instrument_imports(include=["provider_journal"]):
 from tests.fuzz.running import fuzz
 
 SEEDS = [
+    b"\x08\x08\x08\x08data: a\n\ndata: b\n\ndata: c\n\n",
     b"\x03\x07\x01\xff\xef\xbb\xbfid: 1\r\nevent: delta\r\ndata: a\r\ndata:%s\r\n\r\n",
     b"\x00\x00\x00\x00: heartbeat\n\ndata\rretry: 5\r\rid: \x00\ndata:  \xff\n\ndata: tail",
 ]
@@ -39,7 +40,8 @@ def check(data):
     splitter, blocks, start, turn = Splitter(), [], 0, 0
     while start < len(stream):
         end = start + sizes[turn % 4] + 1
-        blocks += splitter.feed(stream[start:end])
+        chunk = stream[start:end]
+        blocks += [event] if (event := splitter.repeat(chunk)) else splitter.feed(chunk)
         start, turn = end, turn + 1
     assert splitter.held_bytes <= 3 * len(stream)
 

@@ -92,8 +92,8 @@ def test_too_many_requests(journal, run):
         attempt_of(journal, run) as attempt,
     ):
         for _ in range(limits.MAX_EXCHANGES_PER_ATTEMPT + 1):
-            with attempt.exchange("GET", "/poll"):
-                pass
+            with attempt.exchange("GET", "http://simulated.test/poll") as exchange:
+                exchange.respond(204, {})
 
 
 def test_a_wrapped_refusal_comes_out_as_itself(journal, run, provider, client, monkeypatch):

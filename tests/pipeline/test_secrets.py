@@ -8,6 +8,11 @@ from tests.support.evidence import attempt_of, attempts_of
 from tests.support.frames import read_topic
 from tests.support.scripted import CUT
 
+MISTYPED = [
+    "user:SECRET@simulated.test/v1",
+    "http:/user:SECRET@simulated.test/v1",
+    "http://user:half/SECRET@simulated.test/v1",
+]
 TABLES = "SELECT 'journal.' || tablename FROM pg_tables WHERE schemaname = 'journal'"
 
 
@@ -36,8 +41,12 @@ def test_nothing_outbound_reaches_the_topics_the_database_or_the_logs(
             call(provider.serve(b"data: CANARY\n\n", headers=echoes))
             with pytest.raises(httpx.RemoteProtocolError):
                 call(provider.serve(CUT, status=None))
-            with attempt.exchange("GET", "https://user:SECRET@simulated.test/own?key=SECRET"):
-                pass
+            for url in ["https://user:SECRET@simulated.test/own?key=SECRET", *MISTYPED]:
+                with attempt.exchange("GET", url) as exchange:
+                    exchange.respond(204, {})
+            client.cookies.clear()  # with any, httpx refuses the URL before the journal sees it
+            with pytest.raises(httpx.UnsupportedProtocol):
+                client.get(MISTYPED[0])
             call(provider.serve(b"no", status=401)).raise_for_status()
     assert "SECRET-key" in provider.requests[0]
 

@@ -9,9 +9,13 @@ from provider_journal.schemas.framing import rebuild
 from tests.support.sse import CASES, as_chromium_shows, sse_like_bytes
 
 
+def read(splitter, chunk):
+    return [event] if (event := splitter.repeat(chunk)) else splitter.feed(chunk)
+
+
 def split(body, cuts=()):
     splitter, edges = Splitter(), [0, *sorted(cuts), len(body)]
-    blocks = [block for a, b in pairwise(edges) for block in splitter.feed(body[a:b])]
+    blocks = [block for a, b in pairwise(edges) for block in read(splitter, body[a:b])]
     return blocks, splitter.finish()
 
 
@@ -42,6 +46,25 @@ def test_any_bytes_under_any_cuts_rebuild_and_give_the_same_events(body, data):
     assert all(
         block.framing.isascii() and "\0" not in block.framing for block in blocks if block.framing
     )
+
+
+@settings(derandomize=True, max_examples=500, deadline=None, database=None)
+@given(
+    st.sampled_from([b"data: ", b"data:", b"event: a\ndata: ", b"id: 1\r\ndata: ", b"\ndata: "]),
+    st.sampled_from([b"\n\n", b"\r\n\r\n", b"\r\r", b"\n\r", b"\n: 5%\n\n", b"\n"]),
+    st.lists(st.sampled_from([b"", b" a", b"\xff"]) | sse_like_bytes, max_size=4),
+)
+def test_the_short_cut_changes_nothing(before, after, values):
+    quick, plain = Splitter(), Splitter()
+    for value in [b"first", *values]:
+        assert read(quick, before + value + after) == plain.feed(before + value + after)
+    assert quick.finish() == plain.finish()
+
+
+def test_the_short_cut_is_taken_for_an_event_like_the_last():
+    splitter = Splitter()
+    splitter.feed(b"event: delta\ndata: a\n\n")
+    assert splitter.repeat(b"event: delta\ndata: b\n\n").raw == b"b"
 
 
 def test_an_event_comes_with_the_cr_that_ends_it_and_the_lf_starts_the_next():

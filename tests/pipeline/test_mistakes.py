@@ -1,0 +1,88 @@
+"""What callers get wrong, or do in unusual ways, costs neither evidence nor other attempts."""
+
+import contextlib
+import enum
+import os
+from dataclasses import replace
+
+import httpx
+import psutil
+import pytest
+
+from provider_journal import Journal, JournalError, Labels, instrument
+from tests.support.evidence import attempt_of, attempts_of, body_of, records_of
+from tests.support.scripted import HANG
+from tests.support.stack import wait_until
+
+
+def test_an_exchange_that_is_never_fed_is_no_evidence(journal, run, lifecycle):
+    with pytest.raises(JournalError, match="respond"), attempt_of(journal, run) as attempt:
+        with contextlib.suppress(JournalError), attempt.exchange("GET", "http://simulated.test"):
+            pass
+    assert attempts_of(lifecycle(run))[0]["outcome"] == "FAILED"
+
+
+def test_a_forked_child_cannot_read_its_parents_response(journal, run, provider, client):
+    with (
+        attempt_of(journal, run),
+        client.stream("GET", provider.serve(b"data: 1\n\n", HANG)) as open_,
+    ):
+        if (child := os.fork()) == 0:
+            try:
+                next(open_.iter_bytes())
+            except JournalError as error:
+                os._exit(7 if "forked" in str(error) else 1)
+            finally:
+                os._exit(1)
+        assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+
+
+def test_ids_and_labels_may_be_subclasses_of_str(journal, run, provider, lifecycle):
+    class Text(str):
+        pass
+
+    class Dialect:
+        def labeller(self, head, event_type, raw):
+            return lambda event_type, raw: Labels(step=Text("search"))
+
+    stage = enum.Enum("Stage", {"FIRST": "PARSING"}, type=str).FIRST
+    ours = replace(run, tenant_id=Text(run.tenant_id))
+    with (
+        instrument(httpx.Client(), dialects=[Dialect()]) as client,
+        attempt_of(journal, ours, agent_stage=stage, execution_id=Text("e1")),
+    ):
+        client.get(provider.serve(b"data: 1\n\n"))
+    [record] = records_of(lifecycle(run))
+    assert (record["agent_stage"], record["step"]) == ("PARSING", "search")
+
+
+def test_a_journal_that_fails_again_and_again_leaks_no_threads(stack, run):
+    before, attempts = psutil.Process().num_threads(), []
+    with Journal(f"{stack.url}?topic=absent") as journal:
+        for _ in range(8):
+            attempts.append(attempt_of(journal, run))
+            with pytest.raises(JournalError, match="has no topic"), attempts[-1]:
+                pass
+        wait_until(lambda: psutil.Process().num_threads() < before + 8)
+
+
+def test_a_request_keeps_its_own_timeouts_for_a_redirect_or_a_resend(
+    journal, run, provider, client
+):
+    request = client.build_request("GET", provider.serve(b"moved", status=307), timeout=600)
+    with attempt_of(journal, run, deadline=60):
+        client.send(request)
+    assert request.extensions == {"timeout": httpx.Timeout(600).as_dict()}
+
+
+@pytest.mark.parametrize(
+    ("status", "kind"), [(200, "STREAM_FRAGMENT"), (502, "HTTP_ERROR_RESPONSE")]
+)
+def test_bytes_that_are_not_in_their_stated_encoding_are_kept(
+    journal, run, provider, caller, lifecycle, status, kind
+):
+    url = provider.serve(b"<h1>Bad gateway", status=status, headers={"content-encoding": "gzip"})
+    with pytest.raises(caller.library.DecodingError):
+        caller.call(attempt_of(journal, run), url)
+    records = records_of(lifecycle(run))
+    assert ([r["record_kind"] for r in records], body_of(records)) == ([kind], b"<h1>Bad gateway")
