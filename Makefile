@@ -8,10 +8,12 @@ INSTALLED := $(VENV)/.installed
 demo: $(INSTALLED)
 	@$(BIN)/provider-journal demo
 
+# The chaos tests hold recovery to a limit, so they get the machine to themselves.
 test: $(INSTALLED)
 	$(BIN)/python -m tests.support.chromium
 	$(BIN)/python -m tests.providers.langgraph_server
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/chaos
+	$(BIN)/pytest tests/chaos
 
 # Builds the package, and installs it into new environments.
 test-slow: $(INSTALLED)
