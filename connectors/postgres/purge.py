@@ -30,12 +30,12 @@ async def purge(database_url: str, *, dry_run: bool, progress: Progress) -> None
             connection.terminate()
     except asyncpg.LockNotAvailableError:
         raise JournalError(
-            f"a transaction has held the journal for over {WAIT_FOR_READERS_S:.0f} s (a backup?). "
-            "Run purge again when it has ended."
+            f"transactions have held the journal for over {WAIT_FOR_READERS_S:.0f} s (a backup?). "
+            "Run purge again when they have ended."
         ) from None
     except (*UNWELL, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
         raise JournalError(
-            f"purge stopped, and can be run again. Postgres: {error or type(error).__name__}"
+            f"purge stopped, and can be run again. Postgres: {str(error) or type(error).__name__}"
         ) from None
 
 
@@ -44,11 +44,11 @@ async def _purge(connection: Connection, dry_run: bool, progress: Progress) -> N
         raise JournalError("another purge is running on this database; let it finish")
     now = await connection.fetchval("SELECT now()")
     partitions = await connection.fetch(_SQL["expired_partitions"], now)
-    for number, (parent, name, detach_pending, size) in enumerate(partitions, 1):
+    for number, (parent, name, size) in enumerate(partitions, 1):
         verb = "would drop" if dry_run else "dropping"
         progress(f"[{number}/{len(partitions)}] {verb} {name} ({size})")
         if not dry_run:
-            await _drop(connection, parent, name, detach_pending)
+            await _drop(connection, parent, name)
     for table in ("parts", "attempts", "quarantine"):
         if dry_run:
             count = await connection.fetchval(_SQL["count_expired"].format(table=table), now)
@@ -57,27 +57,22 @@ async def _purge(connection: Connection, dry_run: bool, progress: Progress) -> N
         progress(f"{table}: {count:,} {'would be deleted' if dry_run else 'deleted'}")
 
 
-async def _drop(
-    connection: Connection, parent: str, name: str, detach_pending: bool | None
-) -> None:
-    """`detach_pending` is None if an interrupted purge has detached it already."""
-    detach = f"ALTER TABLE journal.{parent} DETACH PARTITION journal.{name}"
-    if detach_pending:
-        await _finalize(connection, detach)
+async def _drop(connection: Connection, parent: str, name: str) -> None:
+    await _detach(connection, parent, name)
     await _wait_for_locks(connection, WAIT_FOR_READERS_S)
-    if detach_pending is False:
-        await connection.execute(f"{detach} CONCURRENTLY")  # holds no lock while it waits
     await connection.execute(f"DROP TABLE journal.{name}")
 
 
-async def _finalize(connection: Connection, detach: str) -> None:
-    """FINALIZE waits for readers under a lock that new partitions need, so it waits in sips."""
+async def _detach(connection: Connection, parent: str, name: str) -> None:
+    """Either form waits for readers under a lock that new partitions need, so it waits in sips."""
     await _wait_for_locks(connection, _BRIEF_LOCK_S)
     deadline = time.monotonic() + WAIT_FOR_READERS_S
-    while True:
+    while (pending := await connection.fetchval(_SQL["detach_pending"], name)) is not None:
+        form = "FINALIZE" if pending else "CONCURRENTLY"
         try:
-            await connection.execute(f"{detach} FINALIZE")
-            return
+            await connection.execute(
+                f"ALTER TABLE journal.{parent} DETACH PARTITION journal.{name} {form}"
+            )
         except asyncpg.LockNotAvailableError:
             if time.monotonic() > deadline:
                 raise

@@ -5,13 +5,17 @@ SELECT pg_try_advisory_lock(hashtext('provider_journal.purge'));
 -- name: expired_partitions
 -- Found by name, which a detached table still has. A parent allows one pending detach at a time,
 -- so those come first.
-SELECT name[1], relname, inhdetachpending, pg_size_pretty(pg_total_relation_size(oid))
+SELECT name[1], relname, pg_size_pretty(pg_total_relation_size(oid))
 FROM pg_class
     CROSS JOIN regexp_match(relname, '^(records|facts)_(\d{8}_\d{6})$') AS name
     LEFT JOIN pg_inherits ON inhrelid = oid
 WHERE relnamespace = 'journal'::regnamespace AND relkind = 'r'
     AND name[2] COLLATE "C" <= to_char($1::timestamptz AT TIME ZONE 'UTC', 'YYYYMMDD_HH24MISS')
 ORDER BY inhdetachpending IS NOT TRUE, name[2], relname;
+
+-- name: detach_pending
+-- No row once it is detached.
+SELECT inhdetachpending FROM pg_inherits WHERE inhrelid = to_regclass('journal.' || $1);
 
 -- name: count_expired
 SELECT count(*) FROM journal.{table} WHERE purge_after <= $1;

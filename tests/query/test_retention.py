@@ -2,11 +2,13 @@ import asyncio
 import http.client
 import subprocess
 from datetime import timedelta
+from unittest.mock import AsyncMock
 
+import asyncpg
 import pytest
 from confluent_kafka import Consumer, Producer, TopicPartition
 
-from provider_journal import Journal
+from provider_journal import Journal, JournalError
 from provider_journal.connectors.postgres.purge import purge
 from provider_journal.query.verification import verify
 from tests.query.helpers import client_of, new_run, path_of, stalled_download, write, write_long
@@ -59,17 +61,20 @@ def replay_the_topic(own, run):
     config, topic = own.address.client_config(), own.address.topic
     consumer = Consumer(config | {"group.id": own.name, "enable.partition.eof": True})
     consumer.assign([TopicPartition(topic, number, 0) for number in range(2)])
-    producer, ends, sent = Producer(config), 0, 0
+    frames, ends = [], 0
     while ends < 2:
         message = consumer.poll(30)
         if message.error():
             ends += 1
         elif message.key().startswith(run.tenant_id.encode()):
-            producer.produce(topic, message.value(), message.key(), message.partition())
-            key, sent = message.key(), sent + 1
+            frames.append(message)
     consumer.close()
+    producer = Producer(config)  # only now, or the consumer could chase the copies for ever
+    for message in frames:
+        key = message.key()
+        producer.produce(topic, message.value(), key, message.partition())
     assert producer.flush(30) == 0
-    assert sent >= 2
+    assert len(frames) >= 2
     # The same key leads to the same partition, so this attempt's receipt comes after them.
     later = new_run(tenant_id=run.tenant_id)
     execution = key.decode().split("\n")[1]
@@ -141,6 +146,31 @@ def test_a_purge_stalls_neither_writers_nor_a_download_and_resumes_if_stopped(st
     assert (verdict.faults, verdict.listed.digest) == ([], receipt.digest)
     assert second.wait(30) == 0
     assert remains(own, run) == (0, 0)
+
+
+def test_a_purge_that_waits_for_a_backup_stalls_no_writer(own):
+    async def back_up_and_write():
+        backup = await asyncpg.connect(own.database_url)
+        await backup.execute("BEGIN; LOCK journal.facts_20210101_000000 IN ACCESS SHARE MODE")
+        purging = asyncio.create_task(purge(own.database_url, dry_run=False, progress=print))
+        try:
+            pending = "SELECT FROM pg_inherits WHERE inhdetachpending"
+            await asyncio.to_thread(wait_until, lambda: own.sql(pending))
+            await asyncio.to_thread(write, own.journal, new_run(retention=timedelta(days=400)))
+            assert not purging.done()
+        finally:
+            await backup.close()
+            await purging
+
+    own.sql("SELECT journal.ensure_partitions('2021-01-01 00:00Z')")
+    asyncio.run(back_up_and_write())
+    assert own.sql("SELECT FROM pg_tables WHERE tablename LIKE '%20210101_000000'") == []
+
+
+def test_a_fault_without_a_text_is_named_by_its_type(monkeypatch):
+    monkeypatch.setattr(asyncpg, "connect", AsyncMock(side_effect=TimeoutError))
+    with pytest.raises(JournalError, match="Postgres: TimeoutError"):
+        asyncio.run(purge("postgresql://", dry_run=False, progress=print))
 
 
 def test_a_table_that_was_detached_but_not_dropped_is_found(own):
