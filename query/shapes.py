@@ -164,6 +164,8 @@ class ListedRun(Shape):
     retain_until: Time
     attempts: Annotated[int, _is("How many it has.")]
     last_outcome: Annotated[Outcome | Literal["OPEN"] | None, _is("Of the latest attempt.")]
+    last_complete: Annotated[bool | None, _is("Whether its close and every frame have arrived.")]
+    last_refused_at: Annotated[Time | None, _is("When its caller was told that it has no receipt.")]
 
 
 class RunList(Shape):

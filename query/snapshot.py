@@ -98,11 +98,15 @@ class Snapshot:
     ) -> RunList:
         filters = (only_replays, source_message_id, cursor)
         rows = await self._fetch(_SQL["runs"], tenant_id, *filters, limit + 1)
-        runs = [
-            ListedRun(run, message, replay, format_time(opened), format_time(until), count, outcome)
-            for run, message, replay, opened, until, count, outcome in rows[:limit]
-        ]
+        runs = [_listed(row) for row in rows[:limit]]
         return RunList(runs, runs[-1].processing_run_id if len(rows) > limit else None)
 
     async def _fetch(self, query: str, *arguments: object) -> list[asyncpg.Record]:
         return await self._connection.fetch(query, *arguments, timeout=QUERY_TIMEOUT_S)
+
+
+def _listed(row: asyncpg.Record) -> ListedRun:
+    run, message, replay, opened, until, count, outcome, complete, refused = row
+    times = (format_time(opened), format_time(until))
+    refused_at = None if refused is None else format_time(refused)
+    return ListedRun(run, message, replay, *times, count, outcome, complete, refused_at)

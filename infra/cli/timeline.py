@@ -74,12 +74,19 @@ def _heading(stage: str, attempt: Attempt) -> Text:
     return Text("  ").join(
         [
             _text(f"{stage} attempt {attempt.attempt}", "bold"),
-            _text(outcome, f"bold {_COLOURS.get(attempt.outcome, 'red')}"),
+            _text(outcome, f"bold {_colour(attempt)}"),
             _text(
                 f"{duration(attempt.timing.duration_us)}, {count(attempt.record_count, 'record')}"
             ),
         ]
     )
+
+
+def _colour(attempt: Attempt) -> str:
+    """A success is green only if its caller was told so, and its evidence is whole."""
+    if attempt.refused_at or not (attempt.complete or attempt.outcome == "OPEN"):
+        return "red"
+    return _COLOURS.get(attempt.outcome, "red")
 
 
 def _details(attempt: Attempt, quoted: _CameBack, console: Console) -> Iterator[Text]:

@@ -4,7 +4,7 @@ import { linkTo } from "./address.js";
 import { fetchRuns } from "./api.js";
 import { byId, el, fill } from "./dom.js";
 import { dateTime, number } from "./format.js";
-import { outcomeTag } from "./labels.js";
+import { attemptTags } from "./labels.js";
 
 export async function showRuns({ tenant, source }, { signal, fail, enter }) {
   const [older, rows] = [byId("runs-older"), byId("runs-body")];
@@ -40,10 +40,15 @@ function row(tenant, run) {
   return el(
     "tr",
     el("td", el("a", { href }, run.processing_run_id)),
-    el("td", run.last_outcome && outcomeTag(run.last_outcome)),
+    el("td", run.last_outcome && lastAttemptTags(run)),
     el("td", number(run.attempts)),
     el("td", run.source_message_id),
     el("td", run.replay_id),
     el("td.dim", dateTime(run.opened_at)),
   );
+}
+
+function lastAttemptTags({ last_outcome: outcome, last_complete, last_refused_at }) {
+  const isOpen = outcome === "OPEN";
+  return attemptTags({ outcome, isOpen, complete: last_complete, refused_at: last_refused_at });
 }

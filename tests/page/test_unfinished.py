@@ -69,6 +69,28 @@ def test_refused_incomplete_and_open_attempts_are_marked(page, show, journal, ru
     expect(page.get_by_text("incomplete")).to_have_count(0)
 
 
+def test_the_list_marks_a_last_attempt_that_was_refused_or_is_incomplete(page, run, stack):
+    def expect_tags(tags, green):
+        def listed():
+            page.goto("about:blank")
+            page.goto(f"{stack.api_url}/#tenant={run.tenant_id}&token={stack.token}")
+            expect(page.locator("#runs-title")).to_be_visible()
+            return page.locator("#runs-body .tag").all_text_contents() == tags
+
+        wait_until(listed)
+        expect(page.locator("#runs-body .good")).to_have_count(green)
+
+    *opening, late, close, refusal = frames(run, 1)
+    send(stack, opening)
+    expect_tags(["open"], green=0)
+    send(stack, [close])
+    expect_tags(["incomplete", "succeeded"], green=0)
+    send(stack, [late])
+    expect_tags(["succeeded"], green=1)
+    send(stack, [refusal])
+    expect_tags(["refused", "succeeded"], green=0)
+
+
 def test_a_stage_that_ended_badly_is_named_at_the_top(page, show, journal, run):
     with pytest.raises(KeyError), streaming(journal, run):
         raise KeyError("check_in")

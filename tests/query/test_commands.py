@@ -5,12 +5,16 @@ import socket
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
+from rich.console import Console
 
+from provider_journal.infra.cli import timeline
 from provider_journal.infra.cli.timeline import print_timeline
 from provider_journal.infra.cli.words import duration
 from tests.query.helpers import new_run, write_two_stages
+from tests.support.manual import examples
 from tests.support.stack import ROOT, assert_plain_error, cli, environment
 
 
@@ -90,6 +94,17 @@ def test_show_says_the_silence_and_marks_what_is_not_whole(sample, capsys, monke
     ]
 
 
+@pytest.mark.parametrize("doubt", [{"complete": False}, {"refused_at": "2030-01-01T00:00:00Z"}])
+def test_a_success_is_green_only_if_whole_and_not_refused(sample, capsys, monkeypatch, doubt):
+    monkeypatch.setattr(timeline, "Console", partial(Console, color_system="standard"))
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    document = json.loads(sample.body)
+    document["stages"][0]["attempts"][1] |= doubt
+    print_timeline(json.dumps(document).encode())
+    red, green = "31", "32"
+    assert re.findall(r"(\d+)mSUCCEEDED", capsys.readouterr().out) == [red, green]
+
+
 def test_durations_round_up_into_the_next_unit():
     times = [400, 9_999, 999_999, 59_999_999, 7_260_000_000]
     assert list(map(duration, times)) == ["0.4 ms", "10 ms", "1.0 s", "1 min 0 s", "2 h 1 min"]
@@ -131,7 +146,7 @@ def test_reading_needs_no_extra(file):
 def test_the_examples_in_the_docs_run(stack, own, tmp_path):
     run = new_run(tenant_id="hotel-7", processing_run_id="run-1", replay_id="replay-1")
     receipts = write_two_stages(own.journal, run)
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/reading.md").read_text(), re.DOTALL)
+    blocks = examples("docs/reading.md", "sh")
     define = f'provider-journal() {{ "{sys.executable}" -m provider_journal "$@"; }}\n'
     settings = stack.env | own.env | {"PROVIDER_JOURNAL_API_URL": own.api_url}
     env = environment(**settings, DIGEST=receipts[1].digest, NO_PROXY="127.0.0.1")
