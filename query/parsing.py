@@ -7,6 +7,7 @@ import ijson
 import msgspec
 
 from provider_journal.query.shapes import JournalRecord, Lifecycle
+from provider_journal.query.surrogates import SurrogateCheck
 
 _JOURNAL = "provider_response_journal"
 _MAX_DEPTH = 16
@@ -72,7 +73,9 @@ def _events(chunks: Iterable[bytes]) -> Iterator[tuple[str, Any]]:
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, use_float=True)  # which also bounds integers
     waiting, unfinished = bytearray(), 0
+    surrogates = SurrogateCheck()
     for chunk in chunks:
+        surrogates.add(chunk)
         waiting += chunk
         # The parser rereads an unfinished string at each call. Doubling keeps that linear.
         if len(waiting) > unfinished:
@@ -86,6 +89,7 @@ def _events(chunks: Iterable[bytes]) -> Iterator[tuple[str, Any]]:
     if waiting:
         parser.send(bytes(waiting))
     parser.close()
+    surrogates.finish()
     yield from events
 
 

@@ -1,7 +1,7 @@
 """Checks a document against the hashes and digests in it, trusting nothing that was stored."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import msgspec
@@ -94,6 +94,15 @@ def verify(chunks: Iterable[bytes]) -> list[Verdict]:
     for key, records in seen.items():
         verdicts.append(Verdict(records.first[1], *key, None, ["it has records but is not listed"]))
     return verdicts
+
+
+def absent_attempts(verdicts: Iterable[Verdict]) -> Iterator[tuple[str, int, int]]:
+    """Each gap in an execution's attempt numbers: the execution, and the gap's first and last."""
+    latest: dict[str, int] = {}
+    for execution, number in sorted((each.execution_id, each.attempt) for each in verdicts):
+        if number > (expected := latest.get(execution, 0) + 1):
+            yield execution, expected, number - 1
+        latest[execution] = number
 
 
 def _state_faults(attempt: Attempt, digest: Digest) -> list[str]:

@@ -81,6 +81,10 @@ def verify(
     verdicts = verification.verify(_document(file, tenant, run, replay, api_url, token))
     for verdict in verdicts:
         _print_verdict(verdict, receipts)
+    for execution, first, last in verification.absent_attempts(verdicts):
+        which = f"attempt {first}" if first == last else f"attempts {first} to {last}"
+        note = f"{execution} has no {which}: never opened, in another run, or removed"
+        typer.echo(f"note      {one_line(note)}")
     proven = [each.listed.digest for each in verdicts if each.listed and each.verified]
     faults = [f"no intact attempt has the digest {each}" for each in receipts if each not in proven]
     if failed := len(verdicts) - len(proven):

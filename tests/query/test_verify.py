@@ -1,7 +1,9 @@
 import hashlib
 import itertools
 import json
+import re
 import tracemalloc
+from contextlib import nullcontext
 
 import pytest
 
@@ -142,6 +144,39 @@ def test_no_part_of_a_document_passes_for_the_whole(sample):
 def test_what_is_not_a_lifecycle_is_refused_by_name(sample, edit, expected):
     with pytest.raises(ValueError, match=expected):
         verify([edit(sample.body)])
+
+
+@pytest.mark.parametrize(
+    ("text", "is_whole"),
+    [
+        (rb"\ud800", False),
+        (rb"\uD800X", False),
+        (rb"\udb40\u0041", False),
+        (rb"\ud83d\ud83d\ude00", False),
+        (rb"\ud83d\\\ude00", False),
+        (rb"\\\ud800", False),
+        (rb"\\ud800", True),
+        (rb"\\\uD83D\ude00\ud83d\uDE00\ud7ff", True),
+    ],
+)
+def test_half_a_surrogate_pair_is_refused_wherever_the_chunks_end(sample, text, is_whole):
+    head, tail = sample.body.split(b"two nights")
+    for cut in range(len(text) + 1):
+        for middle in ([text[:cut], text[cut:]], [text[:cut], *(bytes([n]) for n in text[cut:])]):
+            with nullcontext() if is_whole else pytest.raises(ValueError, match="surrogate"):
+                verify([head, *middle, tail])
+
+
+def test_a_gap_in_attempt_numbers_is_noted_and_is_no_failure(journal, api, run):
+    for number in (2, 3, 7):
+        write(journal, run, number=number)
+    write(journal, run, stage="BOOKING")
+    result = cli("verify", "-", input=api.get(path_of(run)).text)
+    assert result.returncode == 0
+    assert re.findall(r"^note +(\w+)-\S+ has no (.*?):", result.stdout, re.MULTILINE) == [
+        ("PARSING", "attempt 1"),
+        ("PARSING", "attempts 4 to 6"),
+    ]
 
 
 def test_memory_does_not_grow_with_the_file(sample):
