@@ -14,6 +14,7 @@ from typing import NamedTuple
 from provider_journal.query.shapes import JournalRecord, Mark, Silence, Span, StepTotal, Timing
 from provider_journal.query.steps import Role, Steps, role_of
 from provider_journal.schemas.records import ExchangeFacts
+from provider_journal.schemas.text import text_to_raw
 from provider_journal.schemas.times import format_time
 
 MAX_SILENCES = 5
@@ -65,7 +66,9 @@ class Timer:
         role: Role = "other"
         if kind == "PUBLIC_EVENT":
             role = role_of(record.outer_event_type, record.inner_event_type)
-        if kind == "STREAM_FRAGMENT" or role == "heartbeat":
+        if kind == "STREAM_FRAGMENT":
+            self._heartbeats += _is_whole_block(record)
+        elif role == "heartbeat":
             self._heartbeats += 1
         elif record.provider_event_id and self._was_delivered(record):
             self._redelivered += 1
@@ -140,6 +143,11 @@ class Timer:
         if len(self._stretches) > MAX_SPANS:
             heapq.heappop(self._stretches)
         self._stretch = None
+
+
+def _is_whole_block(fragment: JournalRecord) -> bool:
+    """A stream's unfinished tail lacks the blank line."""
+    return text_to_raw(fragment.raw, fragment.raw_encoding).splitlines()[-1:] == [b""]
 
 
 def _between(start: int | None, end: int | None) -> int | None:

@@ -16,15 +16,15 @@ def at(second):
     return None if second is None else OPENED + round(second * S)
 
 
-def timing_of(rows, closed=None, exchanges=((0, 0.5, None),)):
+def timing_of(rows, closed=None, exchanges=((0, 0.5, None),), text=":\n\n", encoding="utf-8"):
     """Rows are (second, type or KIND, step, event id, hash); exchanges (sent, first byte, end)."""
     timer = timing.Timer(OPENED)
     for sequence, row in enumerate(rows, 1):
         second, name, step, event_id, sha256 = (*row, None, None, None)[:5]
         kind, inner = (name, None) if name.isupper() else ("PUBLIC_EVENT", name)
         labels = (None, None, event_id, None, inner, step, None)
-        record = JournalRecord(sequence, kind, "", "", "", 1, 1, *labels, "", "", sha256, None, "")
-        timer.add(record, at(second))
+        content = ("", encoding, sha256, None, text)
+        timer.add(JournalRecord(sequence, kind, "", "", "", 1, 1, *labels, *content), at(second))
     facts = [
         ExchangeFacts(n, sent_at=at(sent), first_byte_at=at(first), ended_at=at(end))
         for n, (sent, first, end) in enumerate(exchanges, 1)
@@ -45,6 +45,23 @@ def test_a_stall_under_heartbeats_and_a_last_snapshot_is_one_silence_to_the_end(
     assert (silence.before.delivery_sequence, silence.after) == (2, None)
     assert (result.first_byte_us, result.first_event_us, result.duration_us) == (S / 2, S, 242 * S)
     assert seconds_by_step(result) == {"search": 240}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "heartbeats"),
+    [
+        (": ping\r\n\r", "utf-8", 1),
+        ("\n", "utf-8", 1),
+        ("Ov8KCg==", "base64", 1),
+        ("data: half an ev", "utf-8", 0),
+        ("data: no blank line\r\n", "utf-8", 0),
+        ("ZGF0YTog5A==", "base64", 0),
+    ],
+)
+def test_an_unfinished_tail_is_neither_a_heartbeat_nor_progress(text, encoding, heartbeats):
+    result = timing_of([(5, "STREAM_FRAGMENT")], closed=9, text=text, encoding=encoding)
+    [silence] = result.silences
+    assert (result.heartbeats, silence.heartbeats) == (heartbeats, heartbeats)
 
 
 def test_an_open_attempt_is_timed_to_its_last_stored_time():
