@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import asyncpg
 
+from provider_journal.connectors.postgres.url import explain, read_url
 from provider_journal.schemas.errors import JournalError
 
 if TYPE_CHECKING:
@@ -33,6 +34,14 @@ UNWELL = (
     asyncpg.PostgresSystemError,
     asyncpg.exceptions.TargetServerAttributeNotMatched,
 )
+# asyncpg sends the options that it does not know to Postgres, as settings.
+_BAD_SETTING = (
+    asyncpg.UndefinedObjectError,
+    asyncpg.InvalidNameError,
+    asyncpg.InvalidParameterValueError,
+    asyncpg.CantChangeRuntimeParamError,
+    asyncpg.PostgresSyntaxError,
+)
 
 
 async def connect(database_url: str, role: Role, **settings: str) -> Connection:
@@ -58,20 +67,23 @@ async def connect(database_url: str, role: Role, **settings: str) -> Connection:
 
 async def open_connection(database_url: str, settings: dict[str, str]) -> Connection:
     """As the login itself, whatever the schema."""
-    if not database_url.startswith(("postgresql://", "postgres://")):
-        raise JournalError("the database URL must look like postgresql://user:password@host/name")
     try:
+        url, timeout_s = read_url(database_url)
         return await asyncpg.connect(
-            database_url, timeout=CONNECT_TIMEOUT_S, server_settings=settings
+            url, timeout=timeout_s or CONNECT_TIMEOUT_S, server_settings=settings
         )
     except ssl.SSLCertVerificationError as error:
         raise JournalError(
             f"Postgres's certificate is not trusted ({error.verify_message}); "
             "check sslrootcert and the host in the database URL"
         ) from None
-    except (ValueError, OverflowError):  # the text can quote a piece of the password
+    except (ValueError, OverflowError) as error:
+        raise explain(error) from None
+    except _BAD_SETTING as error:
+        if "provider_journal_" in str(error):  # the role, which is not the URL's doing
+            raise
         raise JournalError(
-            "the database URL cannot be read; percent-encode any @ : / ? # in its password"
+            f"Postgres refused an option: {error.args[0]}. Mend or remove it in the database URL."
         ) from None
     except (
         asyncpg.InvalidAuthorizationSpecificationError,

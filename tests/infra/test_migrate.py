@@ -1,6 +1,8 @@
 import asyncio
 import contextlib
+from unittest.mock import AsyncMock
 
+import asyncpg
 import pytest
 from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
 
@@ -8,7 +10,7 @@ from provider_journal import JournalError
 from provider_journal.connectors.kafka import admin as topics
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.connectors.postgres import migrate
-from provider_journal.connectors.postgres.connection import SCHEMA_VERSION
+from provider_journal.connectors.postgres.connection import SCHEMA_VERSION, connect
 from provider_journal.infra.local.ports import free_port
 from tests.support.pipeline import unique_name
 from tests.support.stack import assert_plain_error, cli, sql, wait_until
@@ -161,3 +163,30 @@ def test_a_bad_database_url_is_not_repeated(url):
     with pytest.raises(JournalError) as raised:
         asyncio.run(migrate.migrate_database(url.format(port=free_port())))
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("connect_timeout=soon", "connect_timeout .* seconds"),
+        ("sslmode=verify", "sslmode.* verify-full"),
+        ("target_session_attrs=main", "target_session_attrs .*primary"),
+        ("sslmode=verify-full&sslrootcert=absent.pem", "sslrootcert .*No such file"),
+        (f"sslmode=require&sslrootcert={__file__}", "sslrootcert .*PEM"),
+        ("sslcert=absent.pem", "sslcert .*No such file"),
+        ("keepalives=1", '"keepalives".* database URL'),
+        ("work_mem=much", '"work_mem".* database URL'),
+    ],
+    ids=lambda text: text[:28],
+)
+def test_a_bad_option_is_named_and_is_no_outage(stack, options, expected):
+    with pytest.raises(JournalError, match=expected) as raised:
+        asyncio.run(connect(f"{stack.database_url}?password=hunter2&{options}", "reader"))
+    assert "hunter2" not in str(raised.value)
+
+
+def test_connect_timeout_is_accepted(stack, monkeypatch):
+    monkeypatch.setattr(asyncpg, "connect", AsyncMock(wraps=asyncpg.connect))
+    url = f"{stack.database_url}?connect_timeout=10&sslmode=disable"
+    assert not asyncio.run(migrate.migrate_database(url)).changed
+    assert asyncpg.connect.call_args.kwargs["timeout"] == 10
