@@ -115,9 +115,10 @@ class Committer:
             reason=reason,
             identity=frame.identity if frame else None,
         )
-        if await self._database.run(lambda database: quarantine(database, unfit)):
-            metrics.QUARANTINED.inc()
-            _log.warning("quarantined a message", extra={**place, "reason": reason})
+        await self._database.run(lambda database: quarantine(database, unfit))
+        # Even if it was there already: nothing else tells that a retry has failed.
+        metrics.QUARANTINED.inc()
+        _log.warning("quarantined a message", extra={**place, "reason": reason})
 
     async def _reply(self, verdicts: list[tuple[Frame, Verdict]]) -> None:
         replies = []

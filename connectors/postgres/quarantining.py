@@ -39,14 +39,13 @@ def reason_for(error: Exception) -> str:
     return f"could not be stored ({type(error).__name__})"
 
 
-async def quarantine(connection: Connection, message: Unfit) -> bool:
-    """Returns False if it was there already, or has expired."""
+async def quarantine(connection: Connection, message: Unfit) -> None:
+    """Adds nothing if the message is there already, or has expired."""
     produced_at, now, who = message.timestamp_ms * 1000, time.time_ns() // 1000, message.identity
-    status = await connection.execute(
+    await connection.execute(
         SQL["quarantine"],
         *(message.topic, message.partition, message.offset),
         produced_at if 0 < produced_at < 2 * now else now,  # a foreign producer sets any time
         *(safe_label(message.reason), message.key, message.value),
         *(who and safe_label(who.tenant_id), who and safe_label(who.processing_run_id)),
     )
-    return status == "INSERT 0 1"

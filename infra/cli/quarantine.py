@@ -23,7 +23,7 @@ def list_(
     limit: Annotated[int, typer.Option(help="How many to show.", min=1, max=100_000)] = 100,
 ) -> None:
     """Show the newest quarantined messages, without their content."""
-    from provider_journal.connectors.postgres.quarantine import newest_entries
+    from provider_journal.connectors.postgres.quarantine_reader import newest_entries
     from provider_journal.schemas.times import format_time
 
     async def show() -> None:
@@ -47,10 +47,10 @@ def retry(
     ids: Annotated[list[int] | None, typer.Argument(help="From `quarantine list`.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Retry every message.")] = False,
 ) -> None:
-    """Send quarantined messages to the worker again. One that fails again is listed again."""
+    """Send quarantined messages to the worker again. Identical ones are sent once."""
     from provider_journal.connectors.kafka.address import KafkaAddress
     from provider_journal.connectors.kafka.resend import Resender
-    from provider_journal.connectors.postgres.quarantine import messages
+    from provider_journal.connectors.postgres.quarantine_reader import messages
 
     if bool(ids) == everything:
         raise ValueError("give either the ids of the messages to retry, or --all")

@@ -139,6 +139,9 @@ CREATE TABLE journal.quarantine (
     value bytea,
     UNIQUE (topic, partition, "offset", produced_at)
 );
+-- A message that fails again in the same way, as after a retry, is not kept twice.
+CREATE UNIQUE INDEX ON journal.quarantine
+    (reason, coalesce(sha256(key), ''), coalesce(sha256(value), ''));
 
 
 CREATE FUNCTION journal.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$

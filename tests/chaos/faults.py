@@ -4,6 +4,7 @@ That time counts from the hit where the pipeline is to get past the fault by its
 or broker gone, a connection cut), and otherwise from when the server or the network is back.
 """
 
+import os
 import random
 import time
 from collections.abc import Callable
@@ -192,6 +193,7 @@ def send_foreign_messages(rig, luck):
         producer.produce(
             rig.address.topic,
             value,
+            os.urandom(8),  # a key of its own, as the quarantine keeps identical messages once
             partition=luck.randrange(rig.partitions),
             on_delivery=lambda _, message: places.append((message.partition(), message.offset())),
         )

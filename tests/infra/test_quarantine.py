@@ -10,6 +10,9 @@ def test_a_foreign_message_is_listed_without_its_content_and_can_be_retried(pipe
     def quarantined():
         return pipeline.sql("SELECT id, key, value FROM journal.quarantine ORDER BY id")
 
+    def failures():
+        return pipeline.worker.log().count("quarantined a message")
+
     Resender(pipeline.address).send(b"key", b"private \x1b[2J\x00")
     (first,) = wait_until(quarantined)
 
@@ -21,8 +24,20 @@ def test_a_foreign_message_is_listed_without_its_content_and_can_be_retried(pipe
     assert_plain_error(cli("quarantine", "retry", env=pipeline.env), "--all")
     assert_plain_error(cli("quarantine", "retry", first["id"], 10**30, env=pipeline.env), "has no")
     assert cli("quarantine", "retry", first["id"], env=pipeline.env).returncode == 0
-    wait_until(lambda: len(quarantined()) == 2)
-    assert quarantined()[1][1:] == first[1:]
+    wait_until(lambda: failures() == 2)
+    assert quarantined() == [first]
+
+    # The same message, as an earlier release might have set it aside.
+    pipeline.sql("""
+        INSERT INTO journal.quarantine
+            (purge_after, topic, partition, "offset", produced_at, reason, key, value)
+        SELECT purge_after, topic, partition, -1, produced_at, 'another reason', key, value
+        FROM journal.quarantine""")
+    before = quarantined()
+    retry = cli("quarantine", "retry", "--all", env=pipeline.env)
+    assert retry.stdout == f"{first['id']}\tsent again\n"
+    wait_until(lambda: failures() == 3)
+    assert quarantined() == before
 
 
 @pytest.mark.slow

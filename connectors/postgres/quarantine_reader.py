@@ -37,7 +37,10 @@ async def newest_entries(connection: Connection, limit: int) -> tuple[list[Entry
 async def messages(
     connection: Connection, ids: Sequence[int] | None
 ) -> AsyncIterator[tuple[int, Message]]:
-    """The messages with these ids, or all, oldest first. Raises ValueError for an unknown id."""
+    """The messages with these ids, or all, oldest first, and identical ones once.
+
+    Raises ValueError for an unknown id.
+    """
     rows = await connection.fetch(
         "SELECT id FROM journal.quarantine "
         "WHERE purge_after > now() AND ($1::numeric[] IS NULL OR id = ANY($1)) ORDER BY id",
@@ -46,9 +49,12 @@ async def messages(
     found = [row["id"] for row in rows]
     if unknown := set(ids or ()) - set(found):
         raise ValueError(f"the quarantine has no message {min(unknown)}")
+    seen = set()
     for id in found:  # One at a time: each can be a megabyte.
         row = await connection.fetchrow(
-            "SELECT key, value FROM journal.quarantine WHERE id = $1", id
+            "SELECT key, value, sha256(key), sha256(value) FROM journal.quarantine WHERE id = $1",
+            id,
         )
-        if row is not None:
-            yield id, Message(*row)
+        if row is not None and (hashes := row[2:]) not in seen:
+            seen.add(hashes)
+            yield id, Message(*row[:2])
