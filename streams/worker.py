@@ -20,11 +20,13 @@ from provider_journal.streams.bundles import Offsets
 from provider_journal.streams.committer import Committer
 from provider_journal.streams.database import Database
 from provider_journal.streams.health import STUCK_AFTER_S, Health
+from provider_journal.streams.kafka_watch import KafkaWatch
 
 _log = logging.getLogger(__name__)
 
 STOP_WITHIN_S = 10.0
 _NOTICE_EVERY_S = 0.5
+_PING_EVERY_S = 5.0
 
 
 def run(
@@ -67,6 +69,7 @@ class _Worker:
         self._address = address
         self._health = health
         self._replier = Replier(address)
+        self._kafka = KafkaWatch(address)
         self._database = Database(database_url, health)
         offsets = Offsets()
         self._committer = Committer(self._database, self._replier, offsets)
@@ -78,6 +81,7 @@ class _Worker:
         for stop_signal in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(stop_signal, self._begin_stopping)
         self._health.is_ready = self._is_ready
+        self._kafka.start()
         background = [create_task(self._stopping.wait()), create_task(self._explain_delays())]
         await _first_of(create_task(self._connect()), *background)
         if self._stopping.is_set():
@@ -90,12 +94,22 @@ class _Worker:
 
     async def _connect(self) -> None:
         """Partitions are taken only by a worker that can serve them."""
+        kafka = create_task(self._wait_for_kafka())
+        await asyncio.gather(kafka, self._ping_database(until=kafka))
+
+    async def _wait_for_kafka(self) -> None:
         if not await self._replier.connect():
             _log.warning("waiting for Kafka", extra={"servers": str(self._address)})
             while not await self._replier.connect():
                 self._health.note_progress()
                 await asyncio.sleep(_NOTICE_EVERY_S)
+
+    async def _ping_database(self, until: asyncio.Task[None]) -> None:
+        """So that Postgres is not reported down for Kafka's fault."""
         await self._database.ping()
+        while not until.done():
+            await asyncio.wait([until], timeout=_PING_EVERY_S)
+            await self._database.ping()
 
     async def _consume(self) -> None:
         app = self._app
@@ -113,7 +127,7 @@ class _Worker:
 
     def _is_ready(self) -> bool:
         serving = self._joined and not self._app.rebalancing and not self._stopping.is_set()
-        return serving and self._database.is_up and self._health.is_alive()
+        return serving and self._kafka.is_up() and self._database.is_up and self._health.is_alive()
 
     def _begin_stopping(self) -> None:
         if not self._stopping.is_set():

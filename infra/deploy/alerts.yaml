@@ -10,6 +10,13 @@ groups:
         annotations:
           summary: No worker answers, so every attempt is refused.
 
+      - alert: JournalKafkaDown
+        expr: provider_journal_kafka_up == 0
+        for: 30s
+        labels: {severity: critical}
+        annotations:
+          summary: A worker cannot reach Kafka.
+
       - alert: JournalDatabaseDown
         expr: provider_journal_database_up == 0
         for: 30s

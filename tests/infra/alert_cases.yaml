@@ -15,6 +15,20 @@ tests:
             exp_annotations:
               summary: No worker answers, so every attempt is refused.
 
+  - name: JournalKafkaDown
+    interval: 1m
+    input_series:
+      - series: provider_journal_kafka_up
+        values: 1+0x5 0+0x5
+    alert_rule_test:
+      - {alertname: JournalKafkaDown, eval_time: 5m}
+      - alertname: JournalKafkaDown
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: A worker cannot reach Kafka.
+
   - name: JournalDatabaseDown
     interval: 1m
     input_series:

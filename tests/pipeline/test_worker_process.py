@@ -1,10 +1,17 @@
 """How the worker starts, and how it ends."""
 
+import re
 import subprocess
 import sys
+from contextlib import closing, suppress
+from urllib.parse import urlsplit
+
+import httpx
 
 from provider_journal.connectors.postgres.connection import SCHEMA_VERSION
+from provider_journal.infra.local.mock_kafka import MockKafka
 from provider_journal.schemas.frames import encode_frame
+from tests.chaos.proxy import Proxy
 from tests.support.frames import acknowledged, frames_of, identity, produce
 from tests.support.stack import cli, environment, wait_until
 
@@ -14,6 +21,12 @@ import sys
 from provider_journal.streams import committer, worker
 committer.Committer.add = lambda self, bundle: None
 worker.run(sys.argv[1], sys.argv[2], stuck_after_s=6)
+"""
+IMPATIENT_WORKER = """
+from provider_journal.infra.cli.app import main
+from provider_journal.streams import kafka_watch
+kafka_watch.LOST_AFTER_S = 2
+main()
 """
 
 
@@ -51,3 +64,26 @@ def test_a_missing_topic_is_named(stack):
     worker = cli("worker", "--url", f"{stack.url}?topic=absent", env=stack.env)
     assert worker.returncode == 1
     assert "has no topic absent: run `provider-journal migrate`" in worker.stderr
+
+
+def test_readiness_and_metrics_tell_kafka_from_postgres(idle_pipeline):
+    def state():
+        with suppress(httpx.ConnectError):
+            text = httpx.get(f"{worker.url}/metrics", trust_env=False).text
+            up = re.findall(r"^provider_journal_(\w+)_up 1", text, re.MULTILINE)
+            return set(up), worker.is_ready()
+
+    kafka, address = MockKafka(), idle_pipeline.address
+    kafka.create_topics(address.topic, address.receipts_topic)
+    with closing(Proxy(urlsplit(kafka.url).port)) as proxy:
+        proxy.stall(new_too=True)
+        url = f"kafka://127.0.0.1:{proxy.port}?topic={address.topic}"
+        worker = idle_pipeline.add_worker(url=url, start=False)
+        worker.command = [sys.executable, "-c", IMPATIENT_WORKER, *worker.command[4:]]
+        worker.start(wait=False)
+        wait_until(lambda: state() == ({"database"}, False))
+        proxy.resume()
+        wait_until(lambda: state() == ({"database", "kafka"}, True))
+        kafka.stop()
+        wait_until(lambda: state() == ({"database"}, False))
+    assert httpx.get(f"{worker.url}/healthz", trust_env=False).status_code == 200
