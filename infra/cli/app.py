@@ -1,8 +1,8 @@
 """The list of commands, and the one place where their errors become a line of text."""
 
-import re
 import sys
-from typing import NoReturn
+from importlib import metadata
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -17,12 +17,14 @@ from provider_journal.infra.cli import (
     up,
     worker,
 )
+from provider_journal.infra.cli.redaction import RedactingGroup, redact
 from provider_journal.infra.cli.terminal import escape
 from provider_journal.infra.local.errors import StackError
 from provider_journal.schemas.errors import JournalError
 
 app = typer.Typer(
     help="Keeps everything that an LLM or agent provider returns: byte for byte, in order, timed.",
+    cls=RedactingGroup,
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # They print local variables, passwords among them.
@@ -47,8 +49,21 @@ _EXTRA_OF_MODULE = {
     "psutil": "local",
 }
 _EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker", "migrate": "worker"}
-# Not the placeholder with which a message shows what a URL should look like.
-_LOGIN_IN_URL = re.compile(r":/++(?!\[?user:password@)\S*@")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"provider-journal {metadata.version('provider-journal')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -64,5 +79,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    message = _LOGIN_IN_URL.sub("://***@", " ".join(message.split()))
+    message = redact(" ".join(message.split()))
     sys.exit(f"error: {escape(message)}")
