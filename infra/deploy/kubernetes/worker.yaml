@@ -61,3 +61,16 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: provider-journal-worker
+---
+# A DNS name for every worker's address, by which Prometheus finds them: see ../prometheus.yaml.
+apiVersion: v1
+kind: Service
+metadata:
+  name: provider-journal-worker
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true  # An unready worker's metrics say why it is unready.
+  selector:
+    app.kubernetes.io/name: provider-journal-worker
+  ports:
+    - {name: metrics, port: 8001}
