@@ -1,10 +1,8 @@
-import re
 import uuid
 
 import httpx
 
 from provider_journal import Journal, instrument
-from tests.support.stack import ROOT
 
 
 def journal_a_call(url, run, provider, timeout=10):
@@ -17,13 +15,3 @@ def journal_a_call(url, run, provider, timeout=10):
     ):
         client.get(provider.url)
     return attempt.receipt
-
-
-def doc_section(page, heading):
-    text = (ROOT / "docs" / page).read_text()
-    return re.search(rf"^#+ {re.escape(heading)}\n(.*?)(?=^##+ |\Z)", text, re.S | re.M)[1]
-
-
-def doc_example(page, heading):
-    """The first code block under that heading."""
-    return re.search(r"```\w*\n(.*?)```", doc_section(page, heading), re.S)[1]

@@ -8,7 +8,8 @@ from confluent_kafka import ConsumerGroupTopicPartitions, TopicPartition
 from confluent_kafka.admin import AdminClient
 
 from provider_journal.infra.local.postgres_programs import find_programs
-from tests.infra.helpers import doc_example, journal_a_call
+from tests.infra.helpers import journal_a_call
+from tests.support.manual import example_under
 from tests.support.stack import environment, sql, wait_until
 
 
@@ -37,7 +38,7 @@ def test_a_restore_and_a_rewind_bring_back_what_came_after_the_backup(
     def attempts():
         return pipeline.lifecycle(run)["stages"][0]["attempts"]
 
-    dump, restore = doc_example("operations.md", "Backup and restore").splitlines()
+    dump, restore = example_under("docs/operations.md", "Backup and restore").splitlines()
     journal_a_call(pipeline.url, run, provider)
     shell(dump)
     journal_a_call(pipeline.url, run, provider)

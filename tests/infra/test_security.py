@@ -20,7 +20,8 @@ from provider_journal.infra.local.kafka import KafkaCluster
 from provider_journal.infra.local.postgres import Postgres
 from provider_journal.infra.local.services import Service, Worker
 from provider_journal.query.access import PERMISSIONS, issue_token
-from tests.infra.helpers import doc_example, doc_section, journal_a_call
+from tests.infra.helpers import journal_a_call
+from tests.support.manual import example_under, section
 from tests.support.stack import cli, fetch_lifecycle, sql, wait_until
 
 SECRET = "hunter2"
@@ -32,7 +33,7 @@ SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
 def documented_acls():
     rows = re.findall(
         r"^\| (writer|worker|operator) \| (topic|group) `(.+?)` \| (.+?) \|",
-        doc_section("operations.md", "Kafka ACLs"),
+        section("docs/operations.md", "Kafka ACLs"),
         re.M,
     )
     return [
@@ -106,7 +107,7 @@ def start_secured_postgres(postgres, directory):
 
 
 def example_statements(heading):
-    example = doc_example("operations.md", heading).replace("'...'", f"'{PASSWORD}'")
+    example = example_under("docs/operations.md", heading).replace("'...'", f"'{PASSWORD}'")
     return [statement for statement in example.split(";") if statement.strip()]
 
 

@@ -9,7 +9,8 @@ import subprocess
 import psutil
 import pytest
 
-from tests.infra.helpers import doc_example, journal_a_call
+from tests.infra.helpers import journal_a_call
+from tests.support.manual import example_under
 from tests.support.stack import (
     COMMAND,
     RunningStack,
@@ -102,7 +103,7 @@ def test_a_stack_from_first_start_to_restart(up, run, provider, tmp_path):
         sql(stack.database_url.replace("postgres:", "postgres:wrong"), "SELECT 1")
     assert_plain_error(cli("up", "--dir", first.directory), "already running", "--dir")
 
-    example = doc_example("local-stack.md", "Record a call")
+    example = example_under("docs/local-stack.md", "Record a call")
     example = example.replace("https://api.openai.com", provider.url)
     example = example.replace("provider-journal", shlex.join(COMMAND))
     recorded = subprocess.run(
