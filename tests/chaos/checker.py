@@ -22,7 +22,8 @@ ACKNOWLEDGED_UNSTORED = "acknowledged but not stored"
 KINDS = (LOST, DOUBLED, MISORDERED, ALTERED, WITHOUT_EVIDENCE, WRONG_DIGEST, ACKNOWLEDGED_UNSTORED)
 
 _ATTEMPTS = """
-    SELECT attempts.*, source_message_id, processing_run_id, replay_id,
+    SELECT attempts.*, runs.tenant_id AS run_tenant_id,
+        source_message_id, processing_run_id, replay_id,
         (extract(epoch FROM attempts.opened_at) * 1e6)::bigint AS opened_us
     FROM journal.attempts JOIN journal.runs ON runs.id = run ORDER BY attempts.id"""
 _ROWS = """
@@ -53,7 +54,7 @@ def check(entries, database_url):
     def visit(attempt, records, facts):
         nonlocal record_count
         record_count += len(records)
-        name = attempt["execution_id"]
+        name = attempt["invocation_id"]
         if entry := unseen.pop(name, None):
             violations.extend(judge(entry, attempt, records, facts))
         else:
@@ -85,8 +86,18 @@ def each_stored_attempt(database_url, visit):
 
 
 def judge(entry, attempt, records, facts):
-    findings = [*_judge_records(entry, records), *_judge_ending(entry, attempt, records, facts)]
+    findings = [
+        *_judge_ids(entry, attempt),
+        *_judge_records(entry, records),
+        *_judge_ending(entry, attempt, records, facts),
+    ]
     return [Violation(kind, f"{entry.name}: {detail}") for kind, detail in findings]
+
+
+def _judge_ids(entry, attempt):
+    for name, given in {**entry.ids, "run_tenant_id": entry.ids["tenant_id"]}.items():
+        if attempt[name] != given:
+            yield ALTERED, f"its {name} is {attempt[name]}, not {given}"
 
 
 def _judge_records(entry, records):

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 class Entry:
     """What one attempt's provider sent, and what its caller was told. Times are in seconds."""
 
-    name: str
+    name: str  # its invocation id
     begun: float
+    ids: dict[str, str]  # its tenant, source message, run and execution
     opened: float | None = None
     closing: float | None = None
     ended: float | None = None  # stays None if its writer is killed
@@ -48,7 +49,7 @@ class Ledgers:
 
     def _take(self, attempt, what, at, **details):
         if what == "begun":
-            self._entries[attempt] = Entry(attempt, at)
+            self._entries[attempt] = Entry(attempt, at, details["ids"])
         elif what == "sent":
             self._entries[attempt].marks += details["marks"]
         else:

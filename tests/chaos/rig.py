@@ -215,4 +215,5 @@ class Rig(contextlib.ExitStack):
         until("every worker to have a partition", all_serve)
 
     def _partition_of(self, entry):
-        return (murmur2(f"chaos\n{entry.name}\n1".encode()) & 0x7FFFFFFF) % self.partitions
+        key = "{tenant_id}\n{execution_id}\n1".format(**entry.ids)
+        return (murmur2(key.encode()) & 0x7FFFFFFF) % self.partitions

@@ -73,6 +73,19 @@ def test_a_writer_that_does_not_wait_is_caught(hasty_writer):
     assert kinds(hasty_writer.violations) == {checker.WITHOUT_EVIDENCE}
 
 
+@pytest.fixture
+def intact(hasty_writer):
+    """What `judge` takes, for an attempt in which it finds no fault."""
+    stored = []
+    checker.each_stored_attempt(hasty_writer.database_url, lambda *rows: stored.append(rows))
+    attempt, rows, facts = stored[0]
+    entry = copy.copy(hasty_writer.ledgers.read()[attempt["invocation_id"]])
+    entry.ended += 3600  # as if it had waited
+    records = list(map(dict, rows))
+    assert checker.judge(entry, attempt, records, facts) == []
+    return entry, attempt, records, facts
+
+
 def lose(records):
     del records[1]
 
@@ -103,16 +116,16 @@ def relabel(records):
         (relabel, checker.WRONG_DIGEST),
     ],
 )
-def test_each_kind_of_damage_is_named(hasty_writer, damage, kind):
-    stored = []
-    checker.each_stored_attempt(hasty_writer.database_url, lambda *rows: stored.append(rows))
-    attempt, rows, facts = stored[0]
-    entry = copy.copy(hasty_writer.ledgers.read()[attempt["execution_id"]])
-    entry.ended += 3600  # as if it had waited
-    records = list(map(dict, rows))
-    assert checker.judge(entry, attempt, records, facts) == []
+def test_each_kind_of_damage_is_named(intact, damage, kind):
+    entry, attempt, records, facts = intact
     damage(records)
     assert kind in kinds(checker.judge(entry, attempt, records, facts))
+
+
+@pytest.mark.parametrize("column", ["tenant_id", "run_tenant_id"])
+def test_an_attempt_under_another_tenant_is_named(intact, column):
+    entry, attempt, records, facts = intact
+    assert checker.ALTERED in kinds(checker.judge(entry, {**attempt, column: "x"}, records, facts))
 
 
 @pytest.mark.parametrize("name", ["checker", "audit", "ledger"])

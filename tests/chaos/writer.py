@@ -23,6 +23,7 @@ from provider_journal import Journal, JournalError, Run, instrument
 
 _TEXT = "".join(random.Random(0).choices('abcdefghij klmnopé中%\\"', k=4096)).encode()
 _URL = "http://provider.invalid/stream"
+_TENANTS = ("hotel-1", "hotel-2", "hotel-3")
 
 
 class DecoderFailed(Exception):
@@ -64,16 +65,19 @@ class Call(httpx.SyncByteStream, httpx.AsyncByteStream):
 
     @contextmanager
     def _attempt(self, journal):
-        name = self._name
-        run = f"{name[:-1]}x"  # neighbours share a run, so workers contend for its row
+        ids = _ids_of(self._name)
         attempt = journal.attempt(
-            Run(tenant_id="chaos", source_message_id=f"mail-{run}", processing_run_id=run),
+            Run(
+                tenant_id=ids["tenant_id"],
+                source_message_id=ids["source_message_id"],
+                processing_run_id=ids["processing_run_id"],
+            ),
             agent_stage="PARSING",
-            execution_id=name,
-            invocation_id=name,
+            execution_id=ids["execution_id"],
+            invocation_id=self._name,
             attempt=1,
         )
-        self._note("begun")
+        self._note("begun", ids=ids)
         outcome = "SUCCEEDED"
         try:
             try:
@@ -126,6 +130,19 @@ class Call(httpx.SyncByteStream, httpx.AsyncByteStream):
     def _note(self, what, **details):
         line = {"attempt": self._name, "what": what, "at": time.time(), **details}
         os.write(self._ledger, json.dumps(line).encode() + b"\n")
+
+
+def _ids_of(name):
+    """Tenants take turns, and all use the same run and execution ids."""
+    writer, _, number = name.rpartition("-")
+    turn, tenant = divmod(int(number), len(_TENANTS))
+    run = f"{writer}-{turn // 10}x"  # neighbours share a run, so workers contend for its row
+    return {
+        "tenant_id": _TENANTS[tenant],
+        "source_message_id": f"mail-{run}",
+        "processing_run_id": run,
+        "execution_id": f"{writer}-{turn}",
+    }
 
 
 async def write(url, ledger_path, seed, per_second):
