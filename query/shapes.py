@@ -110,7 +110,7 @@ class Timing(Shape):
     answer_to_close_us: Annotated[int | None, _is("From the last final answer to the close.")]
     reconnects: Annotated[int, _is("Requests that resumed a stream.")]
     redelivered_events: Annotated[int, _is("Events with the id and bytes of an earlier one.")]
-    heartbeats: Annotated[int, _is("Stream fragments and ping events.")]
+    heartbeats: Annotated[int, _is("Whole stream fragments, and ping events.")]
     steps: Annotated[list[StepTotal], _is("The 50 longest steps, longest first.")]
     spans: Annotated[list[Span], _is("The 200 longest spans, earliest first.")]
     silences: Annotated[list[Silence], _is("The 5 longest silences, longest first.")]

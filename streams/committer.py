@@ -10,7 +10,7 @@ from aiokafka import ConsumerRecord
 
 from provider_journal.connectors.kafka.replies import Replier
 from provider_journal.connectors.postgres import store
-from provider_journal.connectors.postgres.quarantining import (
+from provider_journal.connectors.postgres.quarantine_writer import (
     UNSTORABLE,
     Unfit,
     quarantine,

@@ -94,10 +94,6 @@ class Process(abc.ABC):
         while any(map(_is_alive, family)) and time.monotonic() < deadline:
             time.sleep(_POLL_S)
 
-    def restart(self) -> Self:
-        self.stop()
-        return self.start()
-
     def freeze(self) -> None:
         reaper.send(self._family()[:1], signal.SIGSTOP)
         reaper.send(self._family()[1:], signal.SIGSTOP)

@@ -6,7 +6,7 @@ import atheris
 
 with atheris.instrument_imports(include=["provider_journal"]):
     from provider_journal.connectors.postgres import rows
-    from provider_journal.connectors.postgres.quarantining import UNSTORABLE
+    from provider_journal.connectors.postgres.quarantine_writer import UNSTORABLE
     from provider_journal.schemas.avro import UndecodableMessage
     from provider_journal.schemas.frame_set import FrameSet
     from provider_journal.schemas.frames import Frame, Part, decode_frame, encode_frame
