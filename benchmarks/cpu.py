@@ -23,13 +23,13 @@ _seeds = itertools.count()
 
 
 def bursts(rig: Rig) -> list[Figure]:
-    costs = _race(rig, "cpu-bursts", rate=0, streams=rig.size(40, 10), repeats=7)
+    costs = _race(rig, "cpu-bursts", rate=0, streams=rig.size(40, 10), repeats=21)
     whole = Figure(f"With {OURS} / alone", "x", ratios(costs[OURS], costs[ALONE]), at_most=1.35)
     return [*_figures(costs, times_langfuse=0.5), whole]
 
 
 def paced(rig: Rig) -> list[Figure]:
-    costs = _race(rig, "cpu-paced", rate=events.USUAL_RATE, streams=rig.size(40, 10), repeats=3)
+    costs = _race(rig, "cpu-paced", rate=events.USUAL_RATE, streams=rig.size(40, 10), repeats=9)
     return _figures(costs, times_langfuse=1)
 
 

@@ -44,7 +44,7 @@ def run(
     if probe_port is not None:
         health.serve_probes(probe_host, probe_port)
     health.start_watchdog()
-    # A batch is many small objects with no cycles; looking for them would cost a tenth of the CPU.
+    # A batch is many small objects with no cycles, so the collector need rarely look.
     gc.freeze()
     gc.set_threshold(100_000)
     uvloop.run(_work(address, database_url, health))

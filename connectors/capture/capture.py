@@ -3,10 +3,12 @@
 import os
 from contextvars import ContextVar
 
+from provider_journal.connectors.capture.arrivals import Arrival
 from provider_journal.connectors.capture.deadline import Deadline, Timer
-from provider_journal.connectors.capture.exchange import Exchange, Hints, whole_record
+from provider_journal.connectors.capture.exchange import Exchange, Hints
 from provider_journal.connectors.capture.recorder import Recorder
 from provider_journal.connectors.capture.redaction import request_path
+from provider_journal.connectors.capture.sse import Block
 from provider_journal.connectors.dialects.base import Labels
 from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.limits import MAX_EXCHANGES_PER_ATTEMPT
@@ -64,9 +66,7 @@ class Capture:
         with recorder.lock:
             recorder.check()
             self.settle()
-            source = labels or recorder.last_record or Labels()
-            ids = Labels(session_id=safe_label(source.session_id), run_id=safe_label(source.run_id))
-            recorder.add_record(whole_record("FINAL_ANSWER", None, recorder.now(), answer, ids))
+            recorder.add(Arrival("FINAL_ANSWER", None, recorder.now(), Block(answer), labels))
 
     def sweep(self) -> None:
         """Send the frame if it is due. Runs on the journal's thread, for all attempts in a row.

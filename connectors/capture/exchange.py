@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from provider_journal.connectors import dialects
+from provider_journal.connectors.capture.arrivals import Arrival
 from provider_journal.connectors.capture.deadline import Timer
 from provider_journal.connectors.capture.labelling import Labelling
 from provider_journal.connectors.capture.outcomes import ending_of, type_of
@@ -15,7 +16,7 @@ from provider_journal.connectors.capture.sse import Block, Splitter
 from provider_journal.connectors.dialects.base import BodyKind, Dialect, Labels, ResponseHead
 from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.limits import MAX_RECORD_BYTES
-from provider_journal.schemas.records import Ending, Fact, Record, RecordKind
+from provider_journal.schemas.records import Ending, Fact, RecordKind
 from provider_journal.schemas.text import safe_label
 
 HINTS = "provider_journal"  # in extensions: a request's Hints, and a response's Exchange
@@ -113,50 +114,28 @@ class Exchange:
                 raise RuntimeError("feed() belongs after respond(), inside the exchange's block")
             self._last_read_at = now
             if splitter := self._splitter:
-                self._split(splitter, self._labelling, bytes(chunk), now)
+                self._split(splitter, bytes(chunk), now)
             else:
                 self._body += chunk
                 recorder.check_size(len(self._body))
         return recorder.channel.link.congested
 
-    def _split(self, splitter: Splitter, labelling: Labelling, chunk: bytes, now: int) -> None:
+    def _split(self, splitter: Splitter, chunk: bytes, now: int) -> None:
+        recorder, number, labelling = self._recorder, self._sent.exchange, self._labelling
         try:
             if event := splitter.repeat(chunk):
-                self._add_block(event, labelling, now)
+                recorder.add(Arrival("PUBLIC_EVENT", number, now, event, labelling))
                 return
             for start in range(0, len(chunk), _SLICE_BYTES):
                 for block in splitter.feed(chunk[start : start + _SLICE_BYTES]):
-                    self._add_block(block, labelling, now)
-                self._recorder.check_size(splitter.held_bytes)
+                    kind: RecordKind = "PUBLIC_EVENT" if block.framing else "STREAM_FRAGMENT"
+                    recorder.add(Arrival(kind, number, now, block, labelling))
+                recorder.check_size(splitter.held_bytes)
         except BaseException as error:
             # A limit, or Ctrl-C. What the splitter holds no longer follows the last record.
             self._splitter = Splitter()
             self._end_locked(ending_of(error), now, error)
             raise
-
-    def _add_block(self, block: Block, labelling: Labelling, now: int) -> None:
-        raw, framing, event_type, event_id = block
-        if framing is None:
-            number, ids = self._sent.exchange, labelling.ids()
-            self._recorder.add_record(whole_record("STREAM_FRAGMENT", number, now, raw, ids))
-            return
-        inner_type, step, provider_time, session_id, run_id, _ = labelling.read(event_type, raw)
-        self._recorder.add_record(
-            Record(
-                "PUBLIC_EVENT",
-                self._sent.exchange,
-                now,
-                session_id,
-                run_id,
-                event_id and safe_label(event_id),
-                event_type and safe_label(event_type),
-                inner_type,
-                step,
-                provider_time,
-                framing,
-                raw,
-            )
-        )
 
     def end(self, error: BaseException | None) -> None:
         with self._recorder.lock:
@@ -205,49 +184,25 @@ class Exchange:
         rest = self._the_rest(ending, self._last_read_at or at)
         self._ended, self._splitter, self._body = True, None, bytearray()
         with suppress(JournalError):  # past a limit: the recorder has kept the refusal
-            for record in rest:
-                self._recorder.add_record(record)
+            for arrival in rest:
+                self._recorder.add(arrival)
         number = self._sent.exchange
         self._recorder.add_fact(
             Fact("EXCHANGE_ENDED", at, number, ending=ending, error_type=type_of(error))
         )
 
-    def _the_rest(self, ending: Ending, at: int) -> list[Record]:
+    def _the_rest(self, ending: Ending, at: int) -> list[Arrival]:
         """A stream's unfinished tail, or any other body."""
-        labelling, number = self._labelling, self._sent.exchange
-        if labelling is None or len(self._body) > MAX_RECORD_BYTES:
+        if self._labelling is None or len(self._body) > MAX_RECORD_BYTES:
             return []
-        held = self._splitter.finish() if self._splitter else bytes(self._body)
-        pieces = [piece for piece in (held, self._undecodable) if piece]
+        kind: RecordKind | None
         if self._splitter:
-            ids = labelling.ids
-            return [whole_record("STREAM_FRAGMENT", number, at, raw, ids()) for raw in pieces]
-        if not pieces and (self._is_error or ending == "COMPLETED"):
-            pieces = [b""]
-        records = []
-        for body in pieces:
-            labels = labelling.read(None, body)
-            kind: RecordKind = self._hints.body_kind or labels.body_kind
-            kind = "HTTP_ERROR_RESPONSE" if self._is_error else kind
-            records.append(whole_record(kind, number, at, body, labels))
-        return records
-
-
-def whole_record(
-    kind: RecordKind, exchange: int | None, at: int, raw: bytes, labels: Labels
-) -> Record:
-    """A record that is not an event."""
-    return Record(
-        record_kind=kind,
-        exchange=exchange,
-        received_at=at,
-        session_id=labels.session_id,
-        run_id=labels.run_id,
-        provider_event_id=None,
-        outer_event_type=None,
-        inner_event_type=labels.inner_event_type,
-        step=labels.step,
-        provider_time=labels.provider_time,
-        framing=None,
-        raw=raw,
-    )
+            kind, held = "STREAM_FRAGMENT", self._splitter.finish()
+        else:
+            kind = "HTTP_ERROR_RESPONSE" if self._is_error else self._hints.body_kind
+            held = bytes(self._body)
+        pieces = [piece for piece in (held, self._undecodable) if piece]
+        if not (pieces or self._splitter) and (self._is_error or ending == "COMPLETED"):
+            pieces = [b""]  # an empty body is evidence too
+        number = self._sent.exchange
+        return [Arrival(kind, number, at, Block(raw), self._labelling) for raw in pieces]

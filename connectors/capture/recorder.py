@@ -12,6 +12,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from provider_journal.connectors.capture.arrivals import Arrival
 from provider_journal.connectors.kafka.channel import Channel
 from provider_journal.schemas import limits
 from provider_journal.schemas.digest import Digest
@@ -40,7 +41,9 @@ class _Draft:
 
     number: int
     before: Digest  # of the earlier frames' records
-    records: list[Record] = field(default_factory=list)
+    previous: Record | None = None  # the last of those, without its raw
+    arrivals: list[Arrival] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)  # made of the arrivals, once it is full
     facts: list[Fact] = field(default_factory=list)
     size: int = 0
 
@@ -53,7 +56,6 @@ class Recorder:
         self.sealed = False
         self.refusal: JournalError | None = None  # a limit was passed; the pipeline still works
         self.last_event_sequence = 0
-        self.last_record: Record | None = None
         self._identity = identity
         self._exchanges: dict[int, ExchangeFacts] = {}
         self._drafts = deque([_Draft(0, Digest(), facts=[Fact("OPENED", identity.opened_at)])])
@@ -65,7 +67,7 @@ class Recorder:
     @property
     def record_count(self) -> int:
         draft = self._drafts[-1]
-        return draft.before.record_count + len(draft.records)
+        return draft.before.record_count + len(draft.arrivals)
 
     def check(self) -> None:
         """Raise unless what is added now will be kept."""
@@ -89,19 +91,18 @@ class Recorder:
                 "MiB; ask the provider for less at a time"
             )
 
-    def add_record(self, record: Record) -> None:
-        draft, framing = self._drafts[-1], record.framing
-        size = len(record.raw) + len(framing or "")
+    def add(self, arrival: Arrival) -> None:
+        draft, framing = self._drafts[-1], arrival.block.framing
+        size = len(arrival.block.raw) + len(framing or "")
         if size > FRAME_BYTES:
             self.check_size(size)
-        sequence = draft.before.record_count + len(draft.records) + 1
+        sequence = draft.before.record_count + len(draft.arrivals) + 1
         if sequence > limits.MAX_RECORDS_PER_ATTEMPT:
             self.refuse(
                 f"the attempt is past the limit of {sequence - 1:,} records; "
                 "split the work into several"
             )
-        draft.records.append(record)
-        self.last_record = record
+        draft.arrivals.append(arrival)
         if framing is not None:
             self.last_event_sequence = sequence
         draft.size += size + _BYTES_BESIDE_RAW
@@ -116,8 +117,8 @@ class Recorder:
             self._send_frame()
 
     def send_entries_older_than(self, moment: int) -> None:
-        records, facts = self._drafts[-1].records, self._drafts[-1].facts
-        if (records and records[0].received_at <= moment) or (facts and facts[0].at <= moment):
+        arrivals, facts = self._drafts[-1].arrivals, self._drafts[-1].facts
+        if (arrivals and arrivals[0].at <= moment) or (facts and facts[0].at <= moment):
             self._send_frame()
 
     def take_frame(self, *last_facts: Fact) -> Frame:
@@ -129,7 +130,6 @@ class Recorder:
     def seal(self, outcome: Outcome, error_type: str | None) -> tuple[Frame, str]:
         """The closing frame, and the digest in it."""
         self.sealed = True
-        self.last_record = None
         self._send_full_drafts()  # if an interrupt left any
         self._begin_draft()
         last, records = self._drafts.popleft(), self._drafts[0].before
@@ -168,9 +168,14 @@ class Recorder:
 
     def _begin_draft(self) -> None:
         full = self._drafts[-1]
+        previous = full.records[-1] if full.records else full.previous
+        for arrival in full.arrivals[len(full.records) :]:
+            full.records.append(previous := arrival.record(previous))
         digest = full.before.copy()
         digest.add(full.records)
-        self._drafts.append(_Draft(full.number + 1, digest))
+        self._drafts.append(
+            _Draft(full.number + 1, digest, previous and previous._replace(raw=b""))
+        )
 
     def _send_full_drafts(self) -> None:
         while len(self._drafts) > 1:

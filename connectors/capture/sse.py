@@ -8,7 +8,8 @@ The rules are those of the HTML standard's EventSource, and two of our own:
 """
 
 import re
-from typing import NamedTuple
+
+import msgspec
 
 from provider_journal.schemas.framing import SLOT, escape, rebuild, unescape
 
@@ -17,7 +18,7 @@ _LINE_ENDS = b"\r\n"
 _PLAIN_EVENT = re.compile(r"(\w[^%]{0,200} )%s([^%]{0,200}\n)")  # one slot, and no escapes
 
 
-class Block(NamedTuple):
+class Block(msgspec.Struct, frozen=True, gc=False):
     """An event, or with no framing, bytes that dispatch none."""
 
     raw: bytes
@@ -48,11 +49,11 @@ class Splitter:
         Otherwise the chunk is still to be fed.
         """
         if self._repeatable:
-            before, after, (_, framing, event_type, event_id) = self._repeatable
+            before, after, last = self._repeatable
             if chunk.startswith(before) and chunk.endswith(after):
                 data = chunk[len(before) : -len(after)]
                 if 10 not in data and 13 not in data:
-                    return Block(data, framing, event_type, event_id)
+                    return Block(data, last.framing, last.event_type)
         return None
 
     def feed(self, chunk: bytes) -> list[Block]:

@@ -27,7 +27,6 @@ from provider_journal.connectors.providers.stream import RunStream
 from provider_journal.connectors.providers.wire import Wire
 from provider_journal.schemas.errors import DeadlineExceeded
 from provider_journal.schemas.identity import check_id
-from provider_journal.schemas.text import safe_label
 
 _DEFAULT_DEADLINE_S = 3600.0
 _LAST_SNAPSHOT_S = 2.0
@@ -92,7 +91,7 @@ class Call:
             error.session_id, error.run_id = line.session_id, line.run_id
             error.may_still_run &= self._started
             raise
-        labels = Labels(session_id=safe_label(session_id), run_id=safe_label(line.run_id))
+        labels = Labels(session_id=session_id, run_id=line.run_id)
         self._capture.add_final_answer(text.encode(errors="surrogatepass"), labels)
         await self._stream.show_the_rest(text)
         return Answer(text, session_id, line.run_id)
