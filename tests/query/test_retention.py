@@ -79,8 +79,9 @@ def replay_the_topic(own, run):
     later = new_run(tenant_id=run.tenant_id)
     execution = key.decode().split("\n")[1]
     ids = {"agent_stage": "LATER", "execution_id": execution, "invocation_id": "i", "attempt": 1}
-    with own.journal.attempt(later, **ids) as attempt, attempt.exchange("GET", "http://x.test/"):
-        pass
+    with own.journal.attempt(later, **ids) as attempt:
+        with attempt.exchange("GET", "http://simulated.test/") as exchange:
+            exchange.respond(204, {})
 
 
 def test_expired_evidence_is_410_then_purged_and_a_replay_brings_nothing_back(own, api):
