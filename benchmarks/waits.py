@@ -18,7 +18,9 @@ from benchmarks.traffic import Traffic
 from provider_journal import Journal, Run
 from provider_journal.connectors.capture.attempt import Attempt
 from provider_journal.connectors.kafka.clients import make_reply_consumer
+from provider_journal.connectors.kafka.link import TICK_S
 
+_WRITERS = 5  # the load comes as from this many processes, each sending at its own tick
 _PROBE_EVERY_S = 0.02
 _PROBE_EVENTS = 5  # so that the close carries a usual frame
 
@@ -88,7 +90,7 @@ async def _under_load(
     producer, frames, probes, sent = pipeline.producer(), load.frames, [], 0
     began = time.perf_counter()
     while sent < len(frames):
-        await asyncio.sleep(0.002)
+        await asyncio.sleep(TICK_S / _WRITERS)
         elapsed = time.perf_counter() - began
         due = int(len(frames) * elapsed / seconds)
         for _, key, value in frames[sent:due]:

@@ -15,7 +15,7 @@ from provider_journal.schemas.limits import MAX_EXCHANGES_PER_ATTEMPT
 from provider_journal.schemas.records import Fact
 from provider_journal.schemas.text import safe_label
 
-# An entry this old leaves at the link's next tick, so a killed writer loses 150 ms at most.
+# An entry this old leaves at the link's next tick, so a killed writer loses some 150 ms.
 # Shorter costs the writer and the worker more for each record.
 FRAME_INTERVAL_US = 100_000
 

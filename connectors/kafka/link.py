@@ -29,6 +29,7 @@ from provider_journal.schemas.replies import EVERY_WRITER, Reply, decode_reply
 BUFFER_BYTES = 32 * MIB  # past this, readers wait for the broker
 
 TICK_S = 0.05
+_LONGEST_TICK_S = 1.0
 _FLUSH_AT_CLOSE_S = 2.0
 _KEEP_TRYING_MS = 300_000  # long after its attempt has failed, a frame is still evidence
 
@@ -96,8 +97,11 @@ class Link:
             while not self.failure and self.reply_partition is None:
                 self._fix_read_position()
             while not self.failure:
+                began = time.monotonic()
                 self._tick()
-                self._read_replies(until=time.monotonic() + TICK_S)
+                # Where CPU is short, this thread takes a quarter of it, and frames grow instead.
+                rest_s = min(max(TICK_S, 3 * (time.monotonic() - began)), _LONGEST_TICK_S)
+                self._read_replies(until=time.monotonic() + rest_s)
         except JournalError as error:
             self.failure = str(error)
         except BaseException as error:
