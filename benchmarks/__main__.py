@@ -41,7 +41,8 @@ def main() -> int:
         for name in options.rows or ROWS:
             title, measure = ROWS[name]
             print(f"\n{name}: {title}", flush=True)
-            began = time.monotonic()
+            began, path = time.monotonic(), saved_in / f"{name}.json"
+            path.unlink(missing_ok=True)  # or a row that fails would leave its old figures
             try:
                 figures = measure(rig)
             except (Unsound, StackError, JournalError, OSError) as error:
@@ -52,7 +53,6 @@ def main() -> int:
                 print(
                     f"  {each.name:<50}{each.value:>20}  {each.spread:<20}{each.verdict}".rstrip()
                 )
-            path = saved_in / f"{name}.json"
             result = msgspec.json.encode(Result(title, setting, figures))
             path.write_bytes(msgspec.json.format(result) + b"\n")
             print(f"  ({time.monotonic() - began:.0f} s; {path.relative_to(ROOT)})", flush=True)

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import statistics
 import subprocess
 import sys
 from collections import defaultdict
@@ -42,8 +43,9 @@ def _figures(costs: dict[str, list[float]], times_langfuse: float) -> list[Figur
     figures = [Figure(ALONE, "µs/event", costs[ALONE])]
     figures += [Figure(f"Added by {who}", "µs/event", added[who]) for who in added]
     if LANGFUSE in added:
-        # Noise can push a tracer's difference below zero, and that must not read as our win.
-        share = ratios(added[OURS], [max(cost, 0.1) for cost in added[LANGFUSE]])
+        # Against the median: one repeat's difference can be near zero, from noise alone.
+        theirs = max(statistics.median(added[LANGFUSE]), 0.1)
+        share = [cost / theirs for cost in added[OURS]]
         figures.append(Figure(f"{OURS} / {LANGFUSE}", "x", share, at_most=times_langfuse))
     return figures
 

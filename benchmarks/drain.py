@@ -38,15 +38,29 @@ def bursts(rig: Rig) -> list[Figure]:
 
 def storage(rig: Rig) -> list[Figure]:
     traffic = usual_traffic(rig)
-    with rig.pipeline() as pipeline, pipeline.worker() as worker:
-        Consumer(pipeline, worker).feed(traffic)
-        pipeline.verify()
-        [(stored,)] = pipeline.sql(_JOURNAL_BYTES)
+    stored = _stored_bytes(rig, traffic)
+    others = [Traffic(1, traffic.records, length=length) for length in (100, 1_000)]
     return [
         Figure("On the wire", "bytes/event", [traffic.wire_bytes / traffic.records]),
         Figure("In Postgres", "bytes/event", [stored / traffic.records]),
         Figure("Postgres / wire", "x", [stored / traffic.wire_bytes], at_most=1.8),
+        *(
+            Figure(
+                f"The same, in attempts of {other.length:,} events",
+                "x",
+                [_stored_bytes(rig, other) / other.wire_bytes],
+            )
+            for other in others
+        ),
     ]
+
+
+def _stored_bytes(rig: Rig, traffic: Traffic) -> int:
+    with rig.pipeline() as pipeline, pipeline.worker() as worker:
+        Consumer(pipeline, worker).feed(traffic)
+        pipeline.verify()
+        [(stored,)] = pipeline.sql(_JOURNAL_BYTES)
+    return stored
 
 
 def usual_traffic(rig: Rig, *, seed: int = 1, gap_us: int = PACED_US) -> Traffic:

@@ -1,7 +1,7 @@
-"""How fast the page is, in Chromium: `python -m benchmarks.page`, with `up`'s variables set."""
+"""How fast the page is, in Chromium."""
 
 import json
-import os
+import secrets
 import statistics
 import uuid
 from contextlib import contextmanager
@@ -9,7 +9,11 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.figures import Figure
+from benchmarks.rig import Rig
 from provider_journal import Journal, Run
+from provider_journal.infra.local.services import Service
+from provider_journal.query.access import PERMISSIONS, issue_token
 from tests.support.chromium import find_chromium
 
 REPEATS = 5
@@ -22,15 +26,14 @@ _DRAWN = """async () => {
         await new Promise((later) => setTimeout(later, 5));
     }
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-    const [read] = performance.getEntriesByType("resource").filter((e) => e.name.includes("/v2/"));
-    return { drawn: performance.now(), read: read.duration };
+    return performance.now();
 }"""
-_SCROLL = """async (pixelsPerFrame) => {
+_SCROLL = """async () => {
     const list = document.getElementById("records");
     const frames = [];
     list.scrollTop = 0;
     for (let last = await new Promise(requestAnimationFrame); frames.length < 300; ) {
-        list.scrollTop += pixelsPerFrame || list.scrollHeight / 300;
+        list.scrollTop += 120;
         const now = await new Promise(requestAnimationFrame);
         frames.push(now - last);
         last = now;
@@ -46,40 +49,44 @@ _SELECT_LAST = """async () => {
 }"""
 
 
-def measure(url: str, api_url: str, token: str, quick: bool = False) -> dict[str, object]:
-    """Writes runs through the stack, and opens them. Call it outside an event loop."""
-    executable = find_chromium()
-    with Journal(url, timeout=60) as journal, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable)
+def measure(rig: Rig) -> list[Figure]:
+    secret = secrets.token_hex(32)
+    token = issue_token(
+        secret, subject="bench", tenants=["*"], permissions=PERMISSIONS, lifetime_s=3600
+    )
+    with (
+        rig.pipeline() as pipeline,
+        pipeline.worker(),
+        Service(pipeline.log_path, pipeline.database_url, secret) as service,
+        Journal(pipeline.url, timeout=60) as journal,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=find_chromium())
 
         @contextmanager
         def opened(run, records):
             with browser.new_page(viewport={"width": 1440, "height": 900}) as page:
                 address = {"tenant": run.tenant_id, "run": run.processing_run_id, "token": token}
                 address |= {"execution": run.processing_run_id, "attempt": 1, "record": 1}
-                page.goto(f"{api_url}/#{urlencode(address)}")
-                times = page.evaluate(_DRAWN)
+                page.goto(f"{service.url}/#{urlencode(address)}")
+                drawn_ms = page.evaluate(_DRAWN)
                 assert page.text_content("#record-count") == f"{records:,}"
-                yield page, times
+                yield page, drawn_ms
 
         run, draws = _write(journal, 10_000), []
-        for _ in range(1 if quick else REPEATS):
-            with opened(run, 10_000) as (_, times):
-                draws.append(times)
-        figures = {
-            "chromium": browser.version,
-            "draw_10_000_ms": _spread([times["drawn"] for times in draws]),
-            "download_10_000_ms": _spread([times["read"] for times in draws]),
-        }
-        if quick:
-            return figures
-        with opened(_write(journal, 100_000), 100_000) as (page, times):
-            figures["draw_100_000_ms"] = round(times["drawn"])
-            figures["wheel_frame_100_000_ms"] = _frames(page.evaluate(_SCROLL, 120))
-            figures["drag_frame_100_000_ms"] = _frames(page.evaluate(_SCROLL, 0))
+        for _ in range(rig.size(REPEATS, 1)):
+            with opened(run, 10_000) as (_, drawn_ms):
+                draws.append(drawn_ms)
+        with opened(_write(journal, 100_000), 100_000) as (page, drawn_ms):
+            frame_ms = statistics.quantiles(page.evaluate(_SCROLL), n=20)[-1]
         with opened(_write(journal, 1, answer="x" * LARGE_RECORD_BYTES), 2) as (page, _):
-            figures["select_20_mb_record_ms"] = round(page.evaluate(_SELECT_LAST))
-        return figures
+            select_ms = page.evaluate(_SELECT_LAST)
+    return [
+        Figure("Drawing 10,000 records", "ms", draws, at_most=2000),
+        Figure("Drawing 100,000 records", "ms", [drawn_ms]),
+        Figure("A frame while scrolling them, p95", "ms", [frame_ms]),
+        Figure("Showing a record of 20 MB", "ms", [select_ms]),
+    ]
 
 
 def _write(journal: Journal, events: int, answer: str | None = None) -> Run:
@@ -95,17 +102,3 @@ def _write(journal: Journal, events: int, answer: str | None = None) -> Run:
         if answer:
             attempt.final_answer(answer)
     return run
-
-
-def _spread(times: list[float]) -> dict[str, int]:
-    figures = {"median": statistics.median(times), "min": min(times), "max": max(times)}
-    return {name: round(figure) for name, figure in figures.items()}
-
-
-def _frames(times: list[float]) -> dict[str, int]:
-    return {**_spread(times), "p95": round(statistics.quantiles(times, n=20)[-1])}
-
-
-if __name__ == "__main__":
-    settings = (os.environ[f"PROVIDER_JOURNAL_{name}"] for name in ("URL", "API_URL", "TOKEN"))
-    print(json.dumps(measure(*settings), indent=2))

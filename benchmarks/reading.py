@@ -1,14 +1,11 @@
-"""How fast a run is read: `python -m benchmarks.reading`, with `up`'s variables set.
+"""How fast a run is read.
 
 Uses a database and a service of its own. SQL makes the rows, in the worker's format, because
 writing millions through Kafka would take longer than the measurement. The attempts are left open.
 """
 
 import asyncio
-import json
-import os
 import secrets
-import statistics
 import tempfile
 import time
 from collections.abc import Iterator
@@ -18,6 +15,8 @@ from pathlib import Path
 import asyncpg
 import psutil
 
+from benchmarks.figures import Figure, ratios
+from benchmarks.rig import Rig
 from provider_journal.infra.local.services import Service
 from provider_journal.infra.local.stack import create_database
 from provider_journal.query.access import READ_RUN, issue_token
@@ -58,45 +57,41 @@ class _Bench:
         _execute(self._database_url, _ADMIT, name, retention_days)
         _execute(self._database_url, _FILL, name, records)
 
-    def read(self, name: str, records: int) -> dict[str, float]:
-        start, cpu_start = time.perf_counter(), sum(self._service.cpu_times()[:2])
-        size, tail, sampled_at = 0, b"", start
+    def read(self, name: str, records: int) -> float:
+        """Returns the seconds that it took."""
+        start = sampled_at = time.perf_counter()
+        tail = b""
         for chunk in from_service(self._api_url, self._token, lifecycle_path("bench", name, None)):
-            size, tail = size + len(chunk), (tail + chunk)[-65_536:]
+            tail = (tail + chunk)[-65_536:]
             if time.perf_counter() - sampled_at > 0.02:
                 self.peak_bytes = max(self.peak_bytes, self._service.memory_info().rss)
                 sampled_at = time.perf_counter()
         seconds = time.perf_counter() - start
         assert b'"record_count":%d,' % records in tail  # of an open attempt: the records served
-        cpu_s = sum(self._service.cpu_times()[:2]) - cpu_start
-        return {"seconds": seconds, "service_cpu_s": cpu_s, "megabytes": size / 1e6}
+        return seconds
 
 
-def measure(database_url: str, long_run_records: int = LONG_RUN_RECORDS) -> dict[str, object]:
-    """`database_url` is of a login that may create databases. Call it outside an event loop."""
-    with _bench(database_url) as small, _bench(database_url) as large:
+def measure(rig: Rig) -> list[Figure]:
+    long_run_records = rig.size(LONG_RUN_RECORDS, 50_000)
+    with _bench(rig.database_url) as small, _bench(rig.database_url) as large:
         for bench, runs in ((small, SMALL_JOURNAL_RUNS), (large, 10 * SMALL_JOURNAL_RUNS)):
             for number in range(runs):  # ten runs a day, so the partitions grow tenfold too
                 bench.add_run(f"run-{number}", RUN_RECORDS, retention_days=90 + number // 10)
             bench.read("run-1", RUN_RECORDS)  # opens the connection
         # In turns, so that a change in the machine's load falls on both.
         pairs = [
-            [bench.read("run-0", RUN_RECORDS)["seconds"] for bench in (small, large)]
-            for _ in range(REPEATS)
+            [bench.read("run-0", RUN_RECORDS) for bench in (small, large)] for _ in range(REPEATS)
         ]
         small.add_run("long", long_run_records)
         long = small.read("long", long_run_records)
     in_small, in_large = zip(*pairs, strict=True)
-    return {
-        "serve_10k_records_s": _spread(in_small),
-        "serve_10k_records_in_10x_journal_s": _spread(in_large),
-        "ratio_10x_journal": _spread([b / a for a, b in pairs]),
-        "long_run": {
-            "records": long_run_records,
-            **{name: round(value, 1) for name, value in long.items()},
-            "service_peak_mb": round(small.peak_bytes / 1e6),
-        },
-    }
+    records, peak_mb = f"{long_run_records:,} records", small.peak_bytes / 1e6
+    return [
+        Figure("10,000 records", "s", list(in_small), at_most=0.5),
+        Figure("In a 10x journal / usual", "x", ratios(in_large, in_small), at_most=1.2),
+        Figure(records, "s", [long]),
+        Figure(f"Service's peak memory, {records}", "MB", [peak_mb], at_most=200),
+    ]
 
 
 @contextmanager
@@ -122,12 +117,3 @@ def _execute(database_url: str, query: str, *arguments: object) -> None:
             await connection.close()
 
     asyncio.run(execute())
-
-
-def _spread(values: list[float] | tuple[float, ...]) -> dict[str, float]:
-    figures = {"median": statistics.median(values), "min": min(values), "max": max(values)}
-    return {name: round(value, 3) for name, value in figures.items()}
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure(os.environ["PROVIDER_JOURNAL_DATABASE_URL"]), indent=2))

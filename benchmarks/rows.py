@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from benchmarks import cpu, crowd, drain, readers, scale, waits
+from benchmarks import cpu, crowd, drain, page, reading, scale, waits
 from benchmarks.figures import Figure
 from benchmarks.programs import ROOT
 from benchmarks.rig import Rig
@@ -18,6 +18,6 @@ ROWS: dict[str, tuple[str, Callable[[Rig], list[Figure]]]] = {
     "crowd": ("1,000 streams in one process", crowd.measure),
     "storage": ("Bytes in Postgres, indexes included", drain.storage),
     "scale": ("Ten times the size", scale.measure),
-    "reading": ("Serving a run", readers.serving),
-    "page": ("The page, in Chromium", readers.drawing),
+    "reading": ("Serving a run", reading.measure),
+    "page": ("The page, in Chromium", page.measure),
 }

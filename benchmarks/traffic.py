@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from benchmarks import events
 from provider_journal.connectors.capture.capture import Capture
 from provider_journal.connectors.capture.exchange import Hints
+from provider_journal.connectors.capture.manual import ManualExchange
 from provider_journal.connectors.capture.recorder import Recorder
 from provider_journal.connectors.kafka.link import TICK_S
 from provider_journal.schemas.frames import Frame, encode_messages, message_key
@@ -139,13 +140,13 @@ def _capture(answer: _Answer) -> list[Message]:
         failure=None,
         send=send,
         fail_if_stuck=lambda: None,
-        link=SimpleNamespace(congested=False, failure=None),
+        link=SimpleNamespace(congested=False, failure=None, is_current_thread=lambda: False),
     )
     recorder = Recorder(identity, clock, channel)
     send(replace(recorder.take_frame(), reply_partition=0))
     url = "http://127.0.0.1/v1/chat/completions"
     capture, next_tick = Capture(recorder, None), now + dice.randrange(_TICK_US)
-    with capture.begin_exchange("POST", url, Hints(), resuming=False) as exchange:
+    with ManualExchange(capture.begin_exchange("POST", url, Hints(), resuming=False)) as exchange:
         exchange.respond(200, _HEADERS)
         for data, at in zip(answer.events, answer.times, strict=True):
             while next_tick <= at:

@@ -63,10 +63,10 @@ def new_attempt(journal: Journal) -> Attempt:
     )
 
 
-async def _probe(journal: Journal, pipeline: Pipeline) -> tuple[float, float]:
+async def _probe(journal: Journal, pipeline: Pipeline, due_at: float = 0) -> tuple[float, float]:
     answer = events.answer(len(pipeline.expected), _PROBE_EVENTS)
     pipeline.expected.append(events.fingerprint(answer))
-    began = time.perf_counter()
+    began = due_at or time.perf_counter()
     async with new_attempt(journal) as attempt:
         opening_ms = _ms_since(began)
         with attempt.exchange("POST", "http://127.0.0.1/v1/chat/completions") as exchange:
@@ -98,7 +98,8 @@ async def _under_load(
         sent = due
         producer.poll(0)
         while len(probes) < elapsed / _PROBE_EVERY_S:
-            probes.append(asyncio.create_task(_probe(journal, pipeline)))
+            due_at = began + len(probes) * _PROBE_EVERY_S
+            probes.append(asyncio.create_task(_probe(journal, pipeline, due_at)))
     waits = await asyncio.gather(*probes)
     producer.flush(60)
     return waits
