@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from provider_journal.connectors.capture.capture import CURRENT, Capture
 from provider_journal.connectors.capture.deadline import Deadline
-from provider_journal.connectors.capture.exchange import Exchange, Hints
+from provider_journal.connectors.capture.exchange import NO_RESPONSE, Hints
+from provider_journal.connectors.capture.manual import ManualExchange
 from provider_journal.connectors.capture.outcomes import caused_by, outcome_of, type_of
 from provider_journal.connectors.capture.recorder import Clock, Recorder
 from provider_journal.connectors.kafka.channel import Channel
@@ -55,9 +56,10 @@ class Attempt:
         raw = answer.encode(errors="surrogatepass") if isinstance(answer, str) else answer
         self._capture.add_final_answer(raw)
 
-    def exchange(self, method: str, url: str) -> Exchange:
+    def exchange(self, method: str, url: str) -> ManualExchange:
         """Record a request made without httpx. Call this before sending it."""
-        return self._capture.begin_exchange(method, str(url), Hints(), resuming=False)
+        exchange = self._capture.begin_exchange(method, str(url), Hints(), resuming=False)
+        return ManualExchange(exchange)
 
     @contextmanager
     def activate(self) -> Iterator[None]:
@@ -131,6 +133,12 @@ class Attempt:
         if not capture.is_open:  # a forked child is leaving its parent's block
             yield None
             raise JournalError("the attempt belongs to the process that opened it") from error
+        if recorder.channel.link.is_current_thread():
+            # The garbage collector is closing an abandoned generator. The thread that it has
+            # borrowed may hold the lock, and is the one that would read the receipt.
+            capture.abandon(error)
+            yield None
+            return
         raised, wait = self._seal(error)
         failure = recorder.failure
         try:
@@ -154,6 +162,8 @@ class Attempt:
         capture, recorder = self._capture, self._capture.recorder
         recorder.channel.link.sweeps.discard(capture.sweep)
         with recorder.lock:
+            if error is None and capture.has_only_unanswered_exchanges():
+                recorder.refusal = recorder.refusal or JournalError(NO_RESPONSE)
             capture.settle(sealing=True)
             error = self._true_ending(error)
             close, self._digest = recorder.seal(outcome_of(error), type_of(error))

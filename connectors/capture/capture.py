@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from provider_journal.connectors.capture.arrivals import Arrival
 from provider_journal.connectors.capture.deadline import Deadline, Timer
 from provider_journal.connectors.capture.exchange import Exchange, Hints
+from provider_journal.connectors.capture.outcomes import outcome_of, type_of
 from provider_journal.connectors.capture.recorder import Recorder
 from provider_journal.connectors.capture.redaction import request_path
 from provider_journal.connectors.capture.sse import Block
@@ -25,6 +26,7 @@ class Capture:
         self.recorder = recorder
         self.deadline = deadline
         self.exchange_count = 0
+        self._abandoned_with: BaseException | None = None
         self._pid = os.getpid()
         self._exchanges: list[Exchange] = []  # those that have not ended
 
@@ -78,16 +80,34 @@ class Capture:
         if recorder.lock.acquire(blocking=False):  # or at the next tick
             try:
                 if not recorder.sealed:
-                    self.settle()
-                    recorder.send_entries_older_than(recorder.now() - FRAME_INTERVAL_US)
-            except Exception as error:  # the thread serves the other attempts too
+                    self._send_what_is_due()
+            except BaseException as error:  # the thread serves the other attempts too
                 reason = f"a frame could not be made ({type(error).__name__})"
                 recorder.refusal = recorder.refusal or JournalError(reason)
             finally:
                 recorder.lock.release()
 
+    def abandon(self, error: BaseException | None) -> None:
+        """Have the next sweep close the attempt. Takes no lock."""
+        self._abandoned_with = error or GeneratorExit()
+
     def settle(self, *, sealing: bool = False) -> None:
         self._exchanges = [each for each in self._exchanges if not each.settle(sealing=sealing)]
+
+    def has_only_unanswered_exchanges(self) -> bool:
+        """Those have neither a response nor a failure to show."""
+        waiting = sum(not (each.has_response or each.has_ended) for each in self._exchanges)
+        return 0 < waiting == self.exchange_count
+
+    def _send_what_is_due(self) -> None:
+        recorder, link, error = self.recorder, self.recorder.channel.link, self._abandoned_with
+        self.settle(sealing=error is not None)
+        if error is not None:
+            link.sweeps.discard(self.sweep)
+            recorder.channel.send(recorder.seal(outcome_of(error), type_of(error))[0])
+        else:
+            interval_us = 0 if link.failure else FRAME_INTERVAL_US  # its last tick
+            recorder.send_entries_older_than(recorder.now() - interval_us)
 
     def _check_process(self) -> None:
         if self._pid != os.getpid():

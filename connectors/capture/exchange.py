@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
 
 from provider_journal.connectors import dialects
 from provider_journal.connectors.capture.arrivals import Arrival
@@ -21,6 +20,11 @@ from provider_journal.schemas.text import safe_label
 
 HINTS = "provider_journal"  # in extensions: a request's Hints, and a response's Exchange
 
+NO_RESPONSE = (
+    "the exchange ended without a response, so it has no evidence. "
+    "Give it the status with respond(), and the body with feed()."
+)
+
 _SLICE_BYTES = 64 * 1024  # bounds the blocks that are split and not yet framed
 
 
@@ -36,11 +40,6 @@ class Hints:
 
 
 class Exchange:
-    """Made by `Attempt.exchange`. As a context manager, it records how the exchange ended.
-
-    `respond`, `feed` and `afeed` are public; the other methods serve the httpx transport.
-    """
-
     def __init__(self, recorder: Recorder, sent: Fact, hints: Hints, timer: Timer) -> None:
         self.timer = timer
         self.check = recorder.check  # raises if the journal has failed, or the attempt is closed
@@ -54,18 +53,13 @@ class Exchange:
         self._undecodable = b""
         self._last_read_at: int | None = None
         self._dropped_at: int | None = None
-        self._ended = False
+        self.has_ended = False
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        self.end(error)
+    @property
+    def has_response(self) -> bool:
+        return self._labelling is not None
 
     def respond(self, status: int, headers: Mapping[str, str]) -> None:
-        """Record the response's status, and the few headers that are kept."""
-        if not isinstance(status, int) or not 0 <= status <= 999:
-            raise ValueError("status must be an HTTP status code, such as 200")
         kept = stored_headers(headers)
         head = ResponseHead(self._sent.method or "", self._sent.path or "", int(status), kept)
         hints, recorder = self._hints, self._recorder
@@ -73,7 +67,7 @@ class Exchange:
         media_type = kept.get("content-type", "").partition(";")[0].strip().lower()
         with recorder.lock:
             recorder.check()
-            if self._labelling or self._ended:
+            if self._labelling or self.has_ended:
                 raise RuntimeError("an exchange has one response; start another exchange")
             self._labelling = Labelling((*hints.dialects, *dialects.BUILT_IN), head, known)
             self._is_error = not 200 <= status < 300
@@ -85,17 +79,12 @@ class Exchange:
             )
 
     def feed(self, chunk: bytes) -> None:
-        """Record the next bytes of the body, after content decoding, before they are used.
-
-        Waits, for the journal's timeout at most, while Kafka is behind.
-        """
         if self.add(chunk):
             self._recorder.channel.wait_for_room()
             self._recorder.check()
         self.timer.check()
 
     async def afeed(self, chunk: bytes) -> None:
-        """`feed`, for asyncio."""
         if self.add(chunk):
             await self.await_room()
         self.timer.check()
@@ -110,11 +99,11 @@ class Exchange:
         now = recorder.now()
         with recorder.lock:
             recorder.check()
-            if self._labelling is None or self._ended:
+            if self._labelling is None or self.has_ended:
                 raise RuntimeError("feed() belongs after respond(), inside the exchange's block")
             self._last_read_at = now
             if splitter := self._splitter:
-                self._split(splitter, bytes(chunk), now)
+                self._split(splitter, chunk, now)
             else:
                 self._body += chunk
                 recorder.check_size(len(self._body))
@@ -138,12 +127,12 @@ class Exchange:
             raise
 
     def end(self, error: BaseException | None) -> None:
+        if self._recorder.channel.link.is_current_thread():  # see Attempt._closing
+            self.drop()
+            return
         with self._recorder.lock:
-            if error is None and self._labelling is None and not self._ended:
-                self._recorder.refuse(
-                    "the exchange ended without a response, so it has no evidence. "
-                    "Give it the status with respond(), and the body with feed()."
-                )
+            if error is None and not (self.has_response or self.has_ended):
+                self._recorder.refuse(NO_RESPONSE)
             ending = "COMPLETED" if error is None else ending_of(error)
             self._end_locked(ending, self._recorder.now(), error)
         if error is None and not self._recorder.sealed:
@@ -174,18 +163,23 @@ class Exchange:
         """
         if sealing or self._dropped_at:
             self._end_locked("CLOSED", self._dropped_at or self._recorder.now(), None)
-        elif not self._ended:
+        elif not self.has_ended:
             self.timer.wake_reader_if_due()
-        return self._ended
+        return self.has_ended
 
     def _end_locked(self, ending: Ending, at: int, error: BaseException | None) -> None:
-        if self._ended:
+        if self.has_ended:
             return
-        rest = self._the_rest(ending, self._last_read_at or at)
-        self._ended, self._splitter, self._body = True, None, bytearray()
-        with suppress(JournalError):  # past a limit: the recorder has kept the refusal
-            for arrival in rest:
-                self._recorder.add(arrival)
+        try:
+            self.has_ended = True
+            with suppress(JournalError):  # past a limit: the recorder has kept the refusal
+                for arrival in self._the_rest(ending, self._last_read_at or at):
+                    self._recorder.add(arrival)
+        except BaseException:  # Ctrl-C, which the caller may go on to swallow
+            with suppress(JournalError):
+                self._recorder.refuse("interrupted while recording the end of a response")
+            raise
+        self._splitter, self._body = None, bytearray()
         number = self._sent.exchange
         self._recorder.add_fact(
             Fact("EXCHANGE_ENDED", at, number, ending=ending, error_type=type_of(error))

@@ -1,5 +1,6 @@
 """Finds a response's dialect, and makes whatever that returns safe to store."""
 
+from asyncio import CancelledError
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import get_args
@@ -16,6 +17,7 @@ from provider_journal.schemas.text import safe_label
 # A stream may open with a ping or two that say nothing of its provider.
 _EVENTS_TO_RECOGNISE_BY = 8
 _NO_LABELS = Labels()
+_DIALECT_FAULTS = (Exception, CancelledError)
 
 
 class Labelling:
@@ -35,7 +37,7 @@ class Labelling:
             given = self._labeller(event_type, raw) if self._labeller else _NO_LABELS
             if given != self._given:  # most events repeat their neighbour's
                 self._accept(given)
-        except Exception:
+        except _DIALECT_FAULTS:
             self._accept(_NO_LABELS)
         return self.latest
 
@@ -49,7 +51,7 @@ class Labelling:
     def _recognise(self, event_type: str | None, raw: bytes) -> None:
         self._tries_left -= 1
         for dialect in self._dialects:
-            with suppress(Exception):
+            with suppress(*_DIALECT_FAULTS):
                 self._labeller = dialect.labeller(self._head, event_type, raw)
             if self._labeller:
                 return

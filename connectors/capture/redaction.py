@@ -1,5 +1,6 @@
 """What may be kept of a URL and of response headers. Nothing else of a request is ever read."""
 
+import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
@@ -34,7 +35,8 @@ def request_path(url: str) -> str:
         _ = parts.port  # raises where a slash in the password has ended the host
     except ValueError:
         return ""
-    return _path_of(url) if parts.hostname else ""
+    ends_a_login = re.match("/[^/]+@", parts.path)
+    return _path_of(url) if parts.hostname and not ends_a_login else ""
 
 
 def stored_headers(headers: Mapping[str, str]) -> dict[str, str]:

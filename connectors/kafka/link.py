@@ -48,6 +48,7 @@ class Link:
         self.sweeps: set[Callable[[], None]] = set()  # each is called every tick
         self.congested = False
         self.failure: str | None = None  # final: the next attempt makes a new link
+        self.is_released = False  # the last tick is over
         self.kafka_complaint = ""
         self.database_unavailable_at = -float("inf")
         self._undelivered_bytes = 0
@@ -69,7 +70,7 @@ class Link:
 
         try:
             with self._lock:
-                if self.failure:
+                if self.is_released:
                     raise JournalError(self.failure)
                 self._producer.produce(self.address.topic, value, key, on_delivery=on_delivery)
                 self._count(size)
@@ -84,8 +85,11 @@ class Link:
         if self._pid != os.getpid():
             return
         self.failure = self.failure or "the journal was closed while the attempt was open"
-        if self._thread is not threading.current_thread():
+        if not self.is_current_thread():
             self._thread.join(TICK_S + 3 * LOOKUP_TIMEOUT_S + _FLUSH_AT_CLOSE_S)
+
+    def is_current_thread(self) -> bool:
+        return self._thread is threading.current_thread()
 
     def _count(self, size: int) -> None:
         with self._lock:
@@ -108,11 +112,12 @@ class Link:
             self.failure = f"the journal's thread stopped on {type(error).__name__}"
             raise
         finally:
-            self._tick()  # tells those who wait
+            self._tick()  # sends what open attempts hold, and tells those who wait
             self._producer.flush(_FLUSH_AT_CLOSE_S)
             self._producer.purge()
             self._consumer.close()
             with self._lock:  # their threads and sockets must not wait for the last attempt to go
+                self.is_released = True
                 del self._consumer, self._producer
 
     def _fix_read_position(self) -> None:
@@ -170,6 +175,7 @@ def _leak_the_parents_links() -> None:
     for link in _LINKS:
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(link))
         link.failure = "the attempt was opened before this process forked; open its own"
+        link.is_released = True
 
 
 if hasattr(os, "register_at_fork"):

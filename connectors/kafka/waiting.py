@@ -59,7 +59,8 @@ class Wait:
         """Send the frame when the link is ready, and again while no reply comes."""
         link, channel = self._link, self._channel
         with self._sending:
-            if not self._answer.done() and link.reply_partition is not None and self._is_due():
+            is_ready = link.reply_partition is not None and not link.failure
+            if is_ready and not self._answer.done() and self._is_due():
                 self._sent_at, self.may_still_land = time.monotonic(), True
                 channel.send(replace(self._frame, reply_partition=link.reply_partition))
         if channel.failure or link.failure:

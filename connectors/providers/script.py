@@ -34,8 +34,8 @@ class Script:
     """
 
     def __init__(self) -> None:
-        self.moves: list[Say | Cut] = []
-        self.canned: Canned | None = None
+        self._moves: list[Say | Cut] = []
+        self._canned: Canned | None = None
         self._at = 0.0
 
     def pause(self, seconds: float) -> Self:
@@ -73,7 +73,7 @@ class Script:
         The next `outage` requests for the run get a 503. The rejoin then starts `replay` events
         before the one that it asked for.
         """
-        self.moves.append(Cut(self._at, replay, clean, outage))
+        self._moves.append(Cut(self._at, replay, clean, outage))
         return self
 
     def respond(
@@ -82,9 +82,9 @@ class Script:
         """Start no run, and answer its request with this: a 429, say, or a gateway's page."""
         raw = body.encode() if isinstance(body, str) else body
         given = {name.lower(): value for name, value in (headers or {}).items()}
-        self.canned = Canned(status, raw, {"content-type": "application/json", **given})
+        self._canned = Canned(status, raw, {"content-type": "application/json", **given})
         return self
 
     def _say(self, role: Any, **fields: Any) -> Self:
-        self.moves.append(Say(self._at, role, **fields))
+        self._moves.append(Say(self._at, role, **fields))
         return self

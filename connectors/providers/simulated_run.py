@@ -19,7 +19,7 @@ class SimulatedRun:
     def __init__(self, script: Script, form: SuperAgentFormat, session_id: str, run_id: str):
         self.ids = {"session_id": session_id, "run_id": run_id}
         self._form = form
-        self._moves = list(script.moves)
+        self._moves = list(script._moves)
         self._started = time.monotonic()
         self._started_at = datetime.now(UTC)
         self._cuts_made: set[int] = set()

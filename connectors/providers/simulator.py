@@ -138,8 +138,8 @@ class _Handler(BaseHTTPRequestHandler):
             script = self._shared.scripts.popleft()
         except IndexError:
             return self._refuse(400, "the simulator has no script left for another run")
-        if script.canned:
-            return self._send(*script.canned)
+        if script._canned:
+            return self._send(*script._canned)
         run_id = f"r{next(self._shared.run_numbers)}"
         run = self._shared.runs[run_id] = SimulatedRun(
             script, self._shared.form, session_id, run_id

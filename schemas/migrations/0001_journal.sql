@@ -139,9 +139,10 @@ CREATE TABLE journal.quarantine (
     value bytea,
     UNIQUE (topic, partition, "offset", produced_at)
 );
--- A message that fails again in the same way, as after a retry, is not kept twice.
+-- A message that fails again in the same way, as after a retry, is kept once a day.
 CREATE UNIQUE INDEX ON journal.quarantine
-    (reason, coalesce(sha256(key), ''), coalesce(sha256(value), ''));
+    (reason, coalesce(sha256(key), ''), coalesce(sha256(value), ''),
+        date_bin('1 day', purge_after, to_timestamp(0)));
 
 
 CREATE FUNCTION journal.refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$

@@ -1,7 +1,9 @@
 """What callers get wrong, or do in unusual ways, costs neither evidence nor other attempts."""
 
 import contextlib
+import contextvars
 import enum
+import gc
 import os
 from dataclasses import replace
 
@@ -10,8 +12,8 @@ import psutil
 import pytest
 
 from provider_journal import Journal, JournalError, Labels, instrument
-from tests.support.evidence import attempt_of, attempts_of, body_of, records_of
-from tests.support.scripted import HANG
+from tests.support.evidence import attempt_of, attempts_of, body_of, events_of, records_of
+from tests.support.scripted import HANG, SSE
 from tests.support.stack import wait_until
 
 
@@ -20,6 +22,62 @@ def test_an_exchange_that_is_never_fed_is_no_evidence(journal, run, lifecycle):
         with contextlib.suppress(JournalError), attempt.exchange("GET", "http://simulated.test"):
             pass
     assert attempts_of(lifecycle(run))[0]["outcome"] == "FAILED"
+
+
+def test_an_exchange_that_is_only_begun_is_no_evidence(journal, run):
+    with pytest.raises(JournalError, match="respond"), attempt_of(journal, run) as attempt:
+        attempt.exchange("GET", "http://simulated.test")
+
+
+@pytest.mark.parametrize("chunk", [7, "data: 1\n\n"])
+def test_only_bytes_can_be_fed(journal, run, chunk):
+    with pytest.raises(TypeError, match="must be bytes"), attempt_of(journal, run) as attempt:
+        with attempt.exchange("GET", "http://simulated.test") as exchange:
+            exchange.respond(200, {"content-type": SSE})
+            exchange.feed(chunk)
+
+
+def test_a_generator_collected_on_the_journals_thread_is_closed(
+    stack, run, provider, lifecycle, request
+):
+    gc.disable()  # or this thread might collect it first
+    request.addfinalizer(gc.enable)
+
+    class Collector:
+        def labeller(self, head, event_type, raw):
+            wait_until(lambda: abandoned)
+            gc.collect()  # as any allocation here may
+
+    def relay():
+        with attempt_of(journal, run) as attempt, attempt.exchange("GET", url) as manual:
+            manual.respond(200, {})
+            with client.stream("GET", url) as response:
+                yield from response.iter_bytes()
+
+    url, abandoned = provider.serve(b"data: 1\n\n", HANG), False
+    with (
+        Journal(stack.url) as journal,
+        instrument(httpx.Client(), dialects=[Collector()]) as client,
+    ):
+        cycle = [relay()]
+        cycle.append(cycle)
+        contextvars.copy_context().run(next, cycle[0])
+        del cycle
+        abandoned = True
+        wait_until(lambda: attempts_of(lifecycle(run))[0]["outcome"] == "CANCELLED")
+        with attempt_of(journal, run, 2):
+            client.get(provider.serve())
+    assert events_of(lifecycle(run)) == [b"1"]
+
+
+def test_closing_the_journal_sends_what_an_open_attempt_holds(
+    stack, run, provider, client, lifecycle
+):
+    journal = Journal(stack.url)
+    with pytest.raises(JournalError, match="journal was closed"), attempt_of(journal, run):
+        client.get(provider.serve(b"data: 1\n\n"))
+        journal.close()
+    assert wait_until(lambda: events_of(lifecycle(run))) == [b"1"]
 
 
 def test_a_forked_child_cannot_read_its_parents_response(journal, run, provider, client):

@@ -12,6 +12,7 @@ MISTYPED = [
     "user:SECRET@simulated.test/v1",
     "http:/user:SECRET@simulated.test/v1",
     "http://user:half/SECRET@simulated.test/v1",
+    "http://user:8/SECRET@simulated.test/v1",
 ]
 TABLES = "SELECT 'journal.' || tablename FROM pg_tables WHERE schemaname = 'journal'"
 

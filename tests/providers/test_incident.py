@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import re
 import subprocess
 import sys
 
@@ -12,6 +11,7 @@ from provider_journal import Run
 from provider_journal.agents import SuperAgentFormat
 from provider_journal.infra.demo import play_incident
 from tests.providers.reading import of_kind, raws
+from tests.support.manual import examples
 from tests.support.stack import ROOT, environment
 
 PAGE = (ROOT / "docs/agent-transport.md").read_text()
@@ -86,7 +86,7 @@ def test_the_example_plays_the_incident(stack, lifecycle):
 
 
 def test_the_examples_in_the_docs(stack, run):
-    code = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
+    code = "\n".join(examples("docs/agent-transport.md"))
 
     assert python(stack, "-c", code.replace("hotel-7", run.tenant_id)) == "Room \n204\n"
 

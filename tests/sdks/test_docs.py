@@ -1,7 +1,6 @@
 """Runs the examples of docs/sdks.md, docs/replay.md and examples/openai_sdk.py."""
 
 import asyncio
-import re
 import runpy
 import shlex
 from dataclasses import replace
@@ -11,13 +10,10 @@ import pytest
 from tests.sdks import answers
 from tests.sdks.calls import APIS, ask
 from tests.sdks.provider import CUT, Reply, json_reply
+from tests.support.manual import examples
 from tests.support.stack import ROOT, cli
 
 EXAMPLE = str(ROOT / "examples" / "openai_sdk.py")
-
-
-def blocks(page, language="python"):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
 def execute(block, **names):
@@ -51,7 +47,7 @@ def test_instrumenting_each_sdk(provider, new_attempt, read_back):
     bodies = [answers.CHAT_BODY, answers.MESSAGES_BODY, b'{"thread_id": "t1"}']
     provider.will_send(*map(json_reply, bodies))
 
-    made = execute(blocks("sdks.md")[0], server_url=provider.url)
+    made = execute(examples("docs/sdks.md")[0], server_url=provider.url)
 
     async def call_each():
         with made["gpt"] as gpt, made["graph"] as graph:
@@ -71,7 +67,7 @@ def test_a_dialect_of_ones_own(provider, new_attempt, read_back):
     ]
     provider.will_send(Reply(events), Reply(events))
 
-    with execute(blocks("sdks.md")[1])["client"] as client, new_attempt():
+    with execute(examples("docs/sdks.md")[1])["client"] as client, new_attempt():
         client.get(f"{provider.url}/concierge/ask")
         client.get(f"{provider.url}/other")
 
@@ -92,11 +88,13 @@ def test_an_export_becomes_a_test(provider, stack, run, new_attempt, tmp_path, m
     ask(APIS["openai-chat"], False, provider.url, new_attempt())
     monkeypatch.chdir(tmp_path)
     ids = {"hotel-7": run.tenant_id, "run-1": run.processing_run_id}
-    _, *arguments = (ids.get(word, word) for word in shlex.split(blocks("replay.md", "sh")[0]))
+    _, *arguments = (
+        ids.get(word, word) for word in shlex.split(examples("docs/replay.md", "sh")[0])
+    )
 
     exported = cli(*arguments, env=stack.env)
 
     assert exported.returncode == 0, exported.stderr
-    made = execute(blocks("replay.md")[0], ask=runpy.run_path(EXAMPLE)["ask"])
+    made = execute(examples("docs/replay.md")[0], ask=runpy.run_path(EXAMPLE)["ask"])
     made["test_a_cut_stream_is_not_taken_for_an_answer"]()
     assert len(provider.requests) == 1

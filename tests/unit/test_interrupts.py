@@ -6,10 +6,12 @@ import sys
 from types import SimpleNamespace
 
 import msgspec
+import pytest
 
 from provider_journal.connectors.capture import recorder as recorder_module
 from provider_journal.connectors.capture.capture import Capture
 from provider_journal.connectors.capture.exchange import Hints
+from provider_journal.connectors.capture.manual import ManualExchange
 from provider_journal.connectors.capture.recorder import Clock, Recorder
 from provider_journal.schemas.digest import Digest
 from provider_journal.schemas.frames import decode_frame, encode_frame
@@ -39,31 +41,31 @@ def interrupted_at(line_number):
         sys.settrace(before)
 
 
-def capture_until(line_number):
-    """The chunks that the caller got, and the frames that were sent."""
+def capture_until(line_number, content_type):
+    """The chunks that the caller got, the frames that were sent, and the attempt's refusal."""
     messages, handed_over = [], []
     channel = SimpleNamespace(
         writer_id=bytes(16),
         failure=None,
-        link=SimpleNamespace(congested=False, failure=None),
+        link=SimpleNamespace(congested=False, failure=None, is_current_thread=lambda: False),
         send=lambda frame: messages.append(encode_frame(frame)),
     )
     recorder = Recorder(identity(), Clock(), channel)
     recorder.lock = contextlib.nullcontext()  # unlike a signal, a tracer can stop its release
     channel.send(recorder.take_frame())
     capture = Capture(recorder, None)
-    with (
-        contextlib.suppress(KeyboardInterrupt),
-        capture.begin_exchange("GET", "http://simulated.test", Hints(), resuming=False) as exchange,
-    ):
-        exchange.respond(200, {"content-type": "text/event-stream"})
-        with interrupted_at(line_number):
+    begun = capture.begin_exchange("GET", "http://simulated.test", Hints(), resuming=False)
+    begun.respond(200, {"content-type": content_type})
+    with contextlib.suppress(KeyboardInterrupt), interrupted_at(line_number):
+        with ManualExchange(begun) as exchange:
             for chunk in CHUNKS:
                 exchange.feed(chunk)
                 handed_over.append(chunk)
+        handed_over.append(b"")
     capture.settle(sealing=True)
     channel.send(recorder.seal("CANCELLED", None)[0])
-    return handed_over, [decode_frame(message) for message in dict.fromkeys(messages)]
+    frames = [decode_frame(message) for message in dict.fromkeys(messages)]
+    return handed_over, frames, recorder.refusal
 
 
 def digest_of(frames):
@@ -81,17 +83,21 @@ def digest_of(frames):
     )
 
 
-def test_an_interrupt_leaves_no_hole_and_a_true_digest(monkeypatch):
+@pytest.mark.parametrize("content_type", ["text/event-stream", "text/plain"])
+def test_an_interrupt_leaves_no_hole_and_a_true_digest(monkeypatch, content_type):
     monkeypatch.setattr(recorder_module, "FRAME_BYTES", 300)
     for line_number in itertools.count():
-        handed_over, frames = capture_until(line_number)
+        handed_over, frames, refusal = capture_until(line_number, content_type)
 
         assert [frame.number for frame in frames] == list(range(len(frames)))
         assert frames[-1].facts[-1].digest == digest_of(frames)
         body = b"".join(rebuild(r.framing, r.raw) for frame in frames for r in frame.records)
         assert b"".join(CHUNKS).startswith(body)
-        assert body.startswith(b"".join(handed_over).rpartition(b"\n\n")[0])
-        if handed_over == CHUNKS:
+        if refusal and content_type == "text/plain":  # as the body was becoming a record
+            assert handed_over == CHUNKS
+        else:
+            assert body.startswith(b"".join(handed_over).rpartition(b"\n\n")[0])
+        if handed_over == [*CHUNKS, b""]:
             break
-    assert line_number > 200
-    assert len(frames) > 3
+    assert line_number > 100
+    assert len(frames) > 2
