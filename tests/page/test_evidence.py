@@ -115,7 +115,7 @@ def test_provider_text_and_ids_are_only_ever_text(page, show, journal, run, stac
 def test_a_large_record_is_drawn_in_parts_that_lose_nothing(page, show, journal, run):
     text = "日本語😀x" * 400_000
     write(journal, run, text.encode(), content_type="text/plain")
-    show(run)
+    show(run, execution="e1", attempt=1, record=1)
 
     original = page.locator("#original")
     first = original.text_content()
