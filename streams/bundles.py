@@ -17,7 +17,7 @@ from faust.types import TP
 from provider_journal.schemas.limits import MIB
 
 # Kafka is the buffer. This is enough to decode one batch while another commits.
-UNSTORED_BYTES = 6 * MIB
+UNSTORED_BYTES = 12 * MIB
 OFFER_AGAIN_AFTER_S = 0.25
 _OVERHEAD_BYTES = 400  # of a message in memory, so that empty ones count too
 
