@@ -35,7 +35,7 @@ soak: $(INSTALLED)
 # atheris has wheels for few platforms, so only this target installs it.
 FUZZ_SECONDS ?= 60
 fuzz: $(INSTALLED)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris==3.1.0
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris==3.0.0
 	$(BIN)/python -m tests.fuzz.sse -max_total_time=$(FUZZ_SECONDS)
 	$(BIN)/python -m tests.fuzz.frames -max_total_time=$(FUZZ_SECONDS)
 
