@@ -1,6 +1,6 @@
 """The worker's reply to a frame: a receipt if it says COMMITTED, otherwise why there is none."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from provider_journal.schemas.avro import Codec
 
@@ -18,16 +18,25 @@ Verdict = Literal[
 
 EVERY_WRITER = bytes(16)
 
+# It travels in a Kafka header, which a writer that does not know it passes over.
+_NEXT_ATTEMPT = "next-attempt"
+
 
 class Reply(NamedTuple):
     writer_id: bytes
     number: int
     verdict: Verdict
+    next_attempt: int | None = None  # with ATTEMPT_EXISTS: the number after the execution's last
 
 
 def encode_reply(reply: Reply) -> bytes:
     return _CODEC.encode(reply._asdict())
 
 
-def decode_reply(message: bytes) -> Reply:
-    return Reply(**_CODEC.decode(message))
+def reply_headers(reply: Reply) -> dict[str, Any]:
+    return {_NEXT_ATTEMPT: str(reply.next_attempt)} if reply.next_attempt else {}
+
+
+def decode_reply(message: bytes, headers: Any = None) -> Reply:
+    number = dict(headers or ()).get(_NEXT_ATTEMPT) or b""
+    return Reply(**_CODEC.decode(message), next_attempt=int(number) if number.isdigit() else None)

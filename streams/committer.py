@@ -23,18 +23,18 @@ class Committer:
 
     async def number_and_commit(self, batch: Sequence[DecodedBundle]) -> list[tuple[int, Reply]]:
         """Returns the replies that writers wait for, each with the partition to send it to."""
-        verdicts = await self._commit([entry for each in batch for entry in each.frames])
+        answered = await self._commit([entry for each in batch for entry in each.frames])
         for each in batch:
             for message, reason in each.undecodable:
                 await self._quarantine(message, reason, None)
         replies = []
-        for frame, verdict in verdicts:
+        for frame, reply in answered:
             if (partition := frame.reply_partition) is not None:
-                replies.append((partition, Reply(frame.writer_id, frame.number, verdict)))
-                _count_reply(verdict)
+                replies.append((partition, reply))
+                _count_reply(reply.verdict)
         return replies
 
-    async def _commit(self, entries: list[tuple[Message, Frame]]) -> list[tuple[Frame, Verdict]]:
+    async def _commit(self, entries: list[tuple[Message, Frame]]) -> list[tuple[Frame, Reply]]:
         """A batch with a frame at fault is halved until that frame stands alone."""
         if not entries:
             return []
@@ -45,12 +45,15 @@ class Committer:
             reason = str(fault)
         else:
             _count_commit(done, time.monotonic() - began)
-            return done.verdicts
+            return [
+                (frame, _reply(frame, verdict, done.next_attempts.get(frame.writer_id)))
+                for frame, verdict in done.verdicts
+            ]
         if half := len(entries) // 2:
             return await self._commit(entries[:half]) + await self._commit(entries[half:])
         [(message, frame)] = entries
         await self._quarantine(message, reason, frame)
-        return [(frame, "QUARANTINED")]
+        return [(frame, _reply(frame, "QUARANTINED"))]
 
     async def _quarantine(self, message: Message, reason: str, frame: Frame | None) -> None:
         kept = QuarantinedMessage(
@@ -68,6 +71,10 @@ class Committer:
         metrics.QUARANTINED.inc()
         place = {"topic": message.topic, "partition": message.partition, "offset": message.offset}
         _log.warning("quarantined a message", extra={**place, "reason": reason})
+
+
+def _reply(frame: Frame, verdict: Verdict, next_attempt: int | None = None) -> Reply:
+    return Reply(frame.writer_id, frame.number, verdict, next_attempt)
 
 
 def _count_commit(done: Committed, seconds: float) -> None:

@@ -1,6 +1,6 @@
 """An attempt as a `with` block, and how the requests inside that block find it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Self
@@ -11,6 +11,7 @@ from provider_journal.schemas.errors import JournalError
 from provider_journal.writer.adapters.manual import ManualExchange
 from provider_journal.writer.exchange import RequestInfo
 from provider_journal.writer.open_attempt import OpenAttempt, Receipt
+from provider_journal.writer.opener import Opener
 from provider_journal.writer.waiting import (
     AsyncWaiter,
     BlockingWaiter,
@@ -35,8 +36,9 @@ def current_attempt() -> OpenAttempt:
 class Attempt:
     """Made by `Journal.attempt`, and used once, in `with` or `async with`."""
 
-    def __init__(self, begin: Callable[[], OpenAttempt]) -> None:
-        self._begin = begin
+    def __init__(self, opener: Opener) -> None:
+        self._opener = opener
+        self._is_used = False
         self._entered: OpenAttempt | None = None
 
     @property
@@ -98,15 +100,15 @@ class Attempt:
         return self._entered
 
     async def _enter(self, waiter: Waiter) -> None:
-        if self._entered:
+        if self._is_used:
             raise JournalError("an attempt is entered once; make another, with the next number")
         if (outer := _CURRENT.get()) and outer.is_open:
             raise JournalError(
                 "an attempt is already open here, and attempts do not nest. Leave it first, or "
                 "give each its own thread or task, started outside the other's block."
             )
-        self._entered = self._begin()
-        await self._entered.open(waiter)
+        self._is_used = True
+        self._entered = await self._opener.open(waiter)
         _CURRENT.set(self._entered)
 
     def _may_wait(self, error: BaseException | None) -> bool:
@@ -121,3 +123,8 @@ class Attempt:
         raised = await self._open.close(error, waiter)
         if raised is not None and raised is not error:
             raise raised from error
+
+
+async def open_without_a_block(attempt: Attempt) -> OpenAttempt:
+    """For a server, which holds attempts across requests, and must close each itself."""
+    return await attempt._opener.open(AsyncWaiter())

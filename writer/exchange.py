@@ -33,6 +33,7 @@ class RequestInfo:
     session_id: str | None = None
     run_id: str | None = None
     dialects: Sequence[Dialect] = ()  # tried before the built-in ones
+    split: bool = False  # JSON lines, JSON arrays and AWS event streams too, not only SSE
     grace_s: float = 0.0  # time allowed past the attempt's deadline, for a last snapshot
 
 
@@ -133,6 +134,11 @@ class Exchange:
 
     def abort(self, error: BaseException) -> None:
         self._end(ending_of(error), type_of(error))
+
+    def abort_by(self, error: BaseException) -> BaseException:
+        """`abort`, for an error that the timer may have caused. Returns the one to raise."""
+        self.abort(seen := self.timer.explain(error))
+        return seen
 
     def _feed_in_slices(self, chunk: bytes) -> None:
         slices = (chunk[at : at + _SLICE_BYTES] for at in range(0, len(chunk), _SLICE_BYTES))

@@ -5,18 +5,18 @@ import os
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from typing import Self
 
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.schemas.errors import JournalError
-from provider_journal.schemas.identity import Identity, Run
+from provider_journal.schemas.identity import Identity, Run, check_id
 from provider_journal.schemas.times import MICROSECOND
 from provider_journal.writer.attempt import Attempt
+from provider_journal.writer.core.numbering import Counters, execution_id_under
 from provider_journal.writer.core.redaction import Redaction
 from provider_journal.writer.frame_writer import FrameWriter
 from provider_journal.writer.kafka import KafkaFrameWriter
-from provider_journal.writer.open_attempt import OpenAttempt
+from provider_journal.writer.opener import Opener
 from provider_journal.writer.sender import Sender
 
 _MAX_TIMEOUT_S = 3600
@@ -50,18 +50,24 @@ class Journal:
         run: Run,
         *,
         agent_stage: str,
-        execution_id: str,
-        invocation_id: str,
-        attempt: int,
+        execution_id: str | None = None,
+        invocation_id: str | None = None,
+        attempt: int | None = None,
         deadline: float | None = None,
+        allow_no_exchange: bool = False,
     ) -> Attempt:
         """One try at a provider, for `with` or `async with`.
 
-        `attempt` counts from 1, and is used once for each tenant and execution. `deadline` is
-        in seconds from entering; past it, requests and reads raise DeadlineExceeded.
+        Unless they are given, a stage of a run is one execution, the invocation is new, and the
+        attempt gets its execution's next number. `deadline` is in seconds from entering; past it,
+        requests and reads raise DeadlineExceeded. With `allow_no_exchange`, it can succeed without
+        a request, as when a cache answers.
         """
         if not isinstance(run, Run):
             raise TypeError(f"run must be a provider_journal.Run, not {type(run).__name__}")
+        check_id("agent_stage", agent_stage)
+        if execution_id is None:
+            execution_id = execution_id_under(run.processing_run_id, agent_stage)
         identity = Identity(
             tenant_id=run.tenant_id,
             source_message_id=run.source_message_id,
@@ -69,8 +75,8 @@ class Journal:
             replay_id=run.replay_id,
             agent_stage=agent_stage,
             execution_id=execution_id,
-            invocation_id=invocation_id,
-            attempt=attempt,
+            invocation_id=os.urandom(16).hex() if invocation_id is None else invocation_id,
+            attempt=1 if attempt is None else attempt,
             opened_at=0,  # set on entering
             retention_us=run.retention // MICROSECOND,
         )
@@ -78,7 +84,17 @@ class Journal:
         identity = identity.with_plain_types()
         if deadline is not None:
             deadline = _check_seconds("deadline", deadline, _MAX_DEADLINE_S)
-        return Attempt(partial(self._begin, identity, deadline))
+        execution = (identity.tenant_id, identity.execution_id)
+        return Attempt(
+            Opener(
+                find_sender=self._running_sender,
+                identity=identity,
+                counter=self._counters.of(*execution) if attempt is None else None,
+                deadline_s=deadline,
+                redaction=self._redaction,
+                allow_no_exchange=allow_no_exchange,
+            )
+        )
 
     def close(self) -> None:
         """Release the connections. An attempt that is still open fails."""
@@ -98,6 +114,7 @@ class Journal:
     def _set_up(self, timeout: float, secret_paths: Iterable[str]) -> None:
         self._timeout_s = _check_seconds("timeout", timeout, _MAX_TIMEOUT_S)
         self._redaction = Redaction(secret_paths)
+        self._counters = Counters()
         self._is_closed = False
         self._senders: list[Sender] = []
         # This does not wait, as it runs on anybody's thread. At exit, senders close themselves.
@@ -106,13 +123,10 @@ class Journal:
     def _make_frame_writer(self) -> FrameWriter:
         return KafkaFrameWriter(self._address, self._timeout_s)
 
-    def _begin(self, identity: Identity, deadline_s: float | None) -> OpenAttempt:
-        if self._is_closed:
-            raise JournalError("the journal is closed; make a new one")
-        return OpenAttempt(self._running_sender(), identity, deadline_s, self._redaction)
-
     def _running_sender(self) -> Sender:
         """Takes no lock, which a signal handler could find held. Of two new ones, one stays."""
+        if self._is_closed:
+            raise JournalError("the journal is closed; make a new one")
         if sender := self._find_sender():
             return sender
         self._senders.append(new := Sender(self._make_frame_writer()))

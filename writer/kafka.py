@@ -211,7 +211,7 @@ class KafkaFrameWriter:
             self._database_unavailable_at = time.monotonic()
         elif question := self._questions.get(message.key() or b""):
             with suppress(UndecodableMessage):
-                reply = decode_reply(message.value() or b"")
+                reply = decode_reply(message.value() or b"", message.headers())
                 if reply.number == question.number:
                     question.verdict = reply.verdict
                 question.listener.hear(reply)

@@ -36,21 +36,30 @@ class Receipt:
 
 class OpenAttempt:
     def __init__(
-        self, sender: Sender, identity: Identity, deadline_s: float | None, redaction: Redaction
+        self, sender: Sender, identity: Identity, deadline: Deadline | None, redaction: Redaction
     ) -> None:
         clock = Clock()
-        self.deadline = None if deadline_s is None else Deadline(deadline_s)
+        self.deadline = deadline
         self._state = AttemptState(replace(identity, opened_at=clock.now()), os.urandom(16))
         self._outbox = Outbox(self._state, sender.writer, sender.serve_soon, clock, self.deadline)
         self._redaction = redaction
         self._exchanges = count(1)
         self._receipt: Receipt | None = None
-        self._pid = os.getpid()
+        self._sender = sender
+
+    @property
+    def identity(self) -> Identity:
+        return self._state.framer.identity
+
+    @property
+    def next_free_number(self) -> int:
+        """After AttemptExists: the number to try next."""
+        return self._state.next_attempt or self.identity.attempt + 1
 
     @property
     def is_open(self) -> bool:
         """False too in a forked child, which has the attempt but not its connections."""
-        return not self._outbox.is_closed and self._pid == os.getpid()
+        return not (self._outbox.is_closed or self._sender.is_inherited)
 
     @property
     def receipt(self) -> Receipt | None:
@@ -60,7 +69,6 @@ class OpenAttempt:
         return self._receipt
 
     async def open(self, waiter: Waiter) -> None:
-        """Returns once Postgres has the opening, so a dead pipeline is found before any request."""
         try:
             self._outbox.post(self._state.open, opening := Checkpoint())
             await self._wait_for(opening, waiter)
@@ -70,6 +78,9 @@ class OpenAttempt:
                 self._outbox.cut_off("the attempt was given up before it opened")
             await self.close(error, None)
             raise
+
+    def allow_no_exchange(self) -> None:
+        self._state.needs_an_exchange = False
 
     def begin_exchange(self, method: str, url: str, info: RequestInfo) -> Exchange:
         """Raises, so that the request is not sent, unless its response can be kept."""

@@ -14,7 +14,7 @@ from provider_journal.connectors.kafka.clients import (
     make_producer,
 )
 from provider_journal.schemas.errors import JournalError
-from provider_journal.schemas.replies import EVERY_WRITER, Reply, encode_reply
+from provider_journal.schemas.replies import EVERY_WRITER, Reply, encode_reply, reply_headers
 
 _log = logging.getLogger(__name__)
 
@@ -53,6 +53,7 @@ class Replier:
                     encode_reply(reply),
                     reply.writer_id,
                     partition=partition,
+                    headers=reply_headers(reply),
                     on_delivery=_log_failure,
                 )
             except (KafkaException, BufferError) as error:

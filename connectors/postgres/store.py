@@ -23,6 +23,7 @@ SQL = load_queries("provider_journal.connectors.postgres", "store.sql")
 @dataclass
 class Committed:
     verdicts: list[tuple[Frame, Verdict]] = field(default_factory=list)  # for those who wait
+    next_attempts: dict[bytes, int] = field(default_factory=dict)  # for a writer with a used number
     frames: int = 0
     records: int = 0
     replayed_frames: int = 0
@@ -142,7 +143,14 @@ class _Batch:
         for writer_id, rejection in await self._connection.fetch(SQL["admit"], *columns):
             if rejection:
                 self._rejections[writer_id] = rejection
+            if rejection == "ATTEMPT_EXISTS":
+                await self._find_next_attempt(writer_id, identities[writer_id])
         await self._lock(list(unknown))
+
+    async def _find_next_attempt(self, writer_id: bytes, who: Identity) -> None:
+        query = SQL["last_attempt_number"]
+        last = await self._connection.fetchval(query, who.tenant_id, who.execution_id)
+        self.result.next_attempts[writer_id] = (last or 0) + 1
 
     async def _lock(self, writer_ids: list[bytes]) -> None:
         found = await self._connection.fetch(SQL["lock_attempts"], writer_ids)

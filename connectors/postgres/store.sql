@@ -14,6 +14,9 @@ FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::text[], $6::tex
     AS new (writer, tenant, source_message, processing_run, replay,
         stage, execution, invocation, attempt, opened, retained_until);
 
+-- name: last_attempt_number
+SELECT max(attempt) FROM journal.attempts WHERE (tenant_id, execution_id) = ($1, $2);
+
 -- name: save_progress
 UPDATE journal.attempts SET frames = new.frames::int4multirange
 FROM unnest($1::bigint[], $2::text[]) AS new (id, frames)

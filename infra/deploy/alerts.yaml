@@ -38,7 +38,8 @@ groups:
           summary: An attempt closed while one of its frames was missing.
 
       - alert: JournalRefusals
-        expr: sum by (verdict) (increase(provider_journal_refusals_total[10m])) > 0
+        # ATTEMPT_EXISTS is left out, as it is how a writer finds the next attempt number.
+        expr: sum by (verdict) (increase(provider_journal_refusals_total{verdict!="ATTEMPT_EXISTS"}[10m])) > 0
         for: 15m
         labels: {severity: warning}
         annotations:

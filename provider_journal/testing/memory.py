@@ -84,7 +84,10 @@ class MemoryFrameWriter:
         if (outage := self._store.outage) is not None:
             listener.cut_off(outage)
         elif confirm:
-            listener.hear(Reply(frame.writer_id, frame.number, verdict))
+            advice = (
+                self._store.next_attempt(frame.identity) if verdict == "ATTEMPT_EXISTS" else None
+            )
+            listener.hear(Reply(frame.writer_id, frame.number, verdict, advice))
 
     def explain_silence(self, writer_id: bytes) -> str:
         return f"no receipt came within {self.timeout_s:g} s"

@@ -37,6 +37,10 @@ class MemoryStore:
         self._first_missing[id_] = missing
         return "COMMITTED" if missing > frame.number else "HOLE"
 
+    def next_attempt(self, who: Identity) -> int:
+        execution = (who.tenant_id, who.execution_id)
+        return 1 + max(key[2] for key in self._writers if key[:2] == execution)
+
     def run(self, tenant_id: str, processing_run_id: str) -> StoredRun | None:
         return self._runs.get((tenant_id, processing_run_id))
 

@@ -30,6 +30,7 @@ from provider_journal.schemas.replies import Reply
 from provider_journal.testing.memory_store import MemoryStore
 from provider_journal.writer.core.redaction import Redaction
 from provider_journal.writer.core.state import AttemptState
+from provider_journal.writer.deadline import Deadline
 from provider_journal.writer.exchange import Exchange, RequestInfo
 from provider_journal.writer.open_attempt import OpenAttempt
 from tests.support.frames import identity
@@ -79,7 +80,7 @@ class AttemptMachine(RuleBasedStateMachine):
     @initialize(opens_smoothly=st.sampled_from([True, True, True, False]))
     def open(self, opens_smoothly):
         self.sender, self.store = HandSender(), MemoryStore()
-        self.attempt = OpenAttempt(self.sender, identity(), 3600, Redaction())
+        self.attempt = OpenAttempt(self.sender, identity(), Deadline(3600), Redaction())
         self.committed, self.replies, self.responses = {}, [], []
         self.first_failure = None  # of those that the machine caused
         self.is_inside = self.has_left = False

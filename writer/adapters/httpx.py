@@ -101,7 +101,7 @@ class _Transport(ABC):
             response.stream = self._stream_type(reader, exchange, response.stream)
             await reader.read_ahead_if_error()
         except BaseException as error:
-            exchange.abort(seen := exchange.timer.explain(error))
+            seen = exchange.abort_by(error)
             if response is not None:
                 await self._close(response)
             raise seen  # noqa: B904 - mostly the same error

@@ -73,8 +73,7 @@ class BodyReader:
             exchange.abort(error)
             raise self._decoding_error(str(error)) from None
         except BaseException as error:
-            exchange.abort(seen := timer.explain(error))
-            raise seen  # noqa: B904 - mostly the same error
+            raise exchange.abort_by(error)  # noqa: B904 - mostly the same error
         raise StopAsyncIteration
 
     def __iter__(self) -> Self:

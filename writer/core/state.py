@@ -27,7 +27,8 @@ NO_RESPONSE = (
 )
 _NO_EXCHANGE = (
     "the attempt ended without one HTTP exchange, so it has no evidence. "
-    "Pass the client through instrument()."
+    "Call instrument_all(), or pass the client through instrument(). "
+    "If a cache may answer, open the attempt with allow_no_exchange=True."
 )
 _NEVER_READ = (
     "the attempt ended with a response that was never read, so it has no evidence of it. "
@@ -58,6 +59,8 @@ class AttemptState:
         self.phase = Phase.NEW
         self.failure: JournalError | None = None  # the first, which is the one reported
         self.is_cut_off = False  # no receipt will come, so nobody should wait for one
+        self.next_attempt: int | None = None  # the worker's advice, if this number is used
+        self.needs_an_exchange = True  # not for a cache hit, nor once a child has the evidence
         self.framer = Framer(identity, writer_id)
         self.closing = Checkpoint()
         self._confirmed_frame = -1
@@ -87,7 +90,7 @@ class AttemptState:
         if reply.verdict == "COMMITTED":
             self._confirmed_frame = max(self._confirmed_frame, reply.number)
         elif reply.verdict != "HOLE":  # the missing frame may be on a partition that is behind
-            self._is_rejected = reply.number == 0
+            self._is_rejected, self.next_attempt = reply.number == 0, reply.next_attempt
             self.cut_off(_rejection(reply.verdict, self.framer.identity))
 
     def has_receipt_for(self, checkpoint: Checkpoint) -> bool:
@@ -196,7 +199,7 @@ class AttemptState:
     def _lack_of_evidence(self) -> str | None:
         """Judged by the exchanges that the block has left open."""
         if not self._exchange_count:
-            return _NO_EXCHANGE
+            return _NO_EXCHANGE if self.needs_an_exchange else None
         if sum(each.body is None for each in self._unended) == self._exchange_count:
             return NO_RESPONSE
         # With no record after it, it is not the loser of a race: the caller means to read it later.

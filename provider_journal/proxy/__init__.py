@@ -1,0 +1,1 @@
+"""The recording proxy, through which a caller in any language writes to the journal."""
