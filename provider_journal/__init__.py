@@ -4,8 +4,8 @@ from provider_journal import _moved  # noqa: F401 - importing it is what it is f
 from provider_journal.connectors.dialects.base import Dialect, Labels, ResponseHead
 from provider_journal.schemas.errors import AttemptExists, DeadlineExceeded, JournalError
 from provider_journal.schemas.identity import Run
-from provider_journal.writer.adapters.httpx import instrument
 from provider_journal.writer.attempt import Attempt
+from provider_journal.writer.instrumenting import instrument, instrument_all
 from provider_journal.writer.journal import Journal
 from provider_journal.writer.open_attempt import Receipt
 
@@ -21,4 +21,5 @@ __all__ = [
     "ResponseHead",
     "Run",
     "instrument",
+    "instrument_all",
 ]

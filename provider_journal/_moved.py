@@ -12,7 +12,7 @@ _MODULES = {
     "capture.attempt": "writer.attempt",
     "capture.journal": "writer.journal",
     "capture.manual": "writer.adapters.manual",
-    "capture.transport": "writer.adapters.httpx",
+    "capture.transport": "writer.instrumenting",
     "providers.call": "agents.call",
     "providers.errors": "agents.errors",
     "providers.langgraph": "agents.langgraph",

@@ -1,14 +1,17 @@
-"""An attempt as a `with` block, and how the requests inside that block find it."""
+"""An attempt as a `with` block."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict
 from typing import Self
 
 import anyio
 
 from provider_journal.schemas.errors import JournalError
+from provider_journal.writer import telemetry
+from provider_journal.writer.adapters.gate import Offer
 from provider_journal.writer.adapters.manual import ManualExchange
+from provider_journal.writer.context import CURRENT, current_attempt
 from provider_journal.writer.exchange import RequestInfo
 from provider_journal.writer.open_attempt import OpenAttempt, Receipt
 from provider_journal.writer.opener import Opener
@@ -20,25 +23,14 @@ from provider_journal.writer.waiting import (
     run_blocking,
 )
 
-_CURRENT: ContextVar[OpenAttempt | None] = ContextVar("provider_journal.attempt", default=None)
-
-
-def current_attempt() -> OpenAttempt:
-    attempt = _CURRENT.get()
-    if attempt is None:
-        raise JournalError(
-            "the request was not sent, as no attempt is open here. Send it inside "
-            "`with journal.attempt(...)`; in another thread, inside `with attempt.activate()`."
-        )
-    return attempt
-
 
 class Attempt:
     """Made by `Journal.attempt`, and used once, in `with` or `async with`."""
 
     def __init__(self, opener: Opener) -> None:
         self._opener = opener
-        self._is_used = False
+        self._span: telemetry.AttemptSpan | None = None
+        self._outer: tuple[OpenAttempt | None, object] = (None, None)  # the attempt and the span
         self._entered: OpenAttempt | None = None
 
     @property
@@ -57,20 +49,41 @@ class Attempt:
         raw = answer.encode(errors="surrogatepass") if isinstance(answer, str) else answer
         self._open.add_final_answer(raw)
 
-    def exchange(self, method: str, url: str) -> ManualExchange:
-        """Record a request made without httpx. Call this before sending it."""
-        return ManualExchange(self._open.begin_exchange(method, str(url), RequestInfo()))
+    def exchange(self, method: str, url: str, *, split: bool = False) -> ManualExchange:
+        """Record a request that you feed yourself. Call this before sending it."""
+        offer = Offer(self._open, method, str(url), RequestInfo(split=split))
+        offer.keep()
+        return ManualExchange(offer.exchange)
+
+    def child(
+        self,
+        agent_stage: str,
+        *,
+        execution_id: str | None = None,
+        deadline: float | None = None,
+        allow_no_exchange: bool = False,
+    ) -> "Attempt":
+        """An attempt for a sub-agent, in the same run and within this one's deadline.
+
+        If the journal fails the child, it fails this attempt too.
+        """
+        return Attempt(
+            self._opener.for_child(
+                self._open, agent_stage, execution_id, deadline, allow_no_exchange
+            )
+        )
 
     @contextmanager
     def activate(self) -> Iterator[None]:
         """Make this the attempt of the requests sent inside, in any thread, task or generator."""
-        outer, attempt = _CURRENT.get(), self._open
-        _CURRENT.set(attempt)
+        outer = self._make_current()
         try:
             yield
         finally:
-            if _CURRENT.get() is attempt is not outer:  # the collector runs this in any context
-                _CURRENT.set(outer)
+            if (
+                CURRENT.get() is self._open is not outer[0]
+            ):  # the collector runs this in any context
+                self._restore(*outer)
 
     def __enter__(self) -> Self:
         run_blocking(self._enter(BlockingWaiter()))
@@ -100,27 +113,58 @@ class Attempt:
         return self._entered
 
     async def _enter(self, waiter: Waiter) -> None:
-        if self._is_used:
+        if self._span:
             raise JournalError("an attempt is entered once; make another, with the next number")
-        if (outer := _CURRENT.get()) and outer.is_open:
+        if (outer := current_attempt()) and outer.is_open and not self._opener.parent:
             raise JournalError(
-                "an attempt is already open here, and attempts do not nest. Leave it first, or "
-                "give each its own thread or task, started outside the other's block."
+                "an attempt is already open here, and attempts do not nest. For a sub-agent, use "
+                'attempt.child("STAGE"). Otherwise leave it first, or give each its own thread or '
+                "task, started outside the other's block."
             )
-        self._is_used = True
-        self._entered = await self._opener.open(waiter)
-        _CURRENT.set(self._entered)
+        self._span = telemetry.AttemptSpan(self._opener.identity)
+        try:
+            with telemetry.timing_the_wait("opening"):
+                self._entered = await self._opener.open(waiter)
+        except BaseException as error:
+            if isinstance(error, JournalError):
+                telemetry.count_refused_attempt("opening", error)
+            self._span.end(error)
+            raise
+        self._outer = self._make_current()
+
+    def _make_current(self) -> tuple[OpenAttempt | None, object]:
+        outer = CURRENT.get()
+        CURRENT.set(self._open)
+        return outer, self._span and self._span.make_current()
+
+    def _restore(self, attempt: OpenAttempt | None, span: object) -> None:
+        CURRENT.set(attempt)
+        telemetry.restore(span)
 
     def _may_wait(self, error: BaseException | None) -> bool:
         """An abandoned generator is closed by a bystander, who may have a deadline of its own."""
-        is_bystander = isinstance(error, GeneratorExit) and _CURRENT.get() is not self._open
+        is_bystander = isinstance(error, GeneratorExit) and CURRENT.get() is not self._open
         return not (is_bystander or is_own_thread())
 
     async def _exit(self, error: BaseException | None, waiter: Waiter | None) -> None:
-        # CPython can crash if a finalizer sets a context variable while another is being set.
-        if _CURRENT.get() is self._open and not isinstance(error, GeneratorExit):
-            _CURRENT.set(None)
-        raised = await self._open.close(error, waiter)
+        # A finalizer must not set a context variable, which can crash CPython, nor take the lock
+        # of a metric.
+        attempt, may_be_finalizer = self._open, isinstance(error, GeneratorExit)
+        if CURRENT.get() is attempt and not may_be_finalizer:
+            self._restore(*self._outer)
+        raised, self._outer = error, (None, None)
+        try:
+            with nullcontext() if may_be_finalizer else telemetry.timing_the_wait("close"):
+                raised = await attempt.close(error, waiter)
+        except BaseException as interruption:
+            raised = interruption
+            raise
+        finally:
+            if attempt.failure and not may_be_finalizer:
+                telemetry.count_refused_attempt("close", attempt.failure)
+            if self._span:
+                facts = asdict(attempt.receipt) if attempt.receipt else {}
+                self._span.end(raised, attempt=attempt.identity.attempt, **facts)
         if raised is not None and raised is not error:
             raise raised from error
 

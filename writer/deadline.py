@@ -1,5 +1,6 @@
 """An attempt's clock and deadline, and how each exchange keeps the deadline."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -49,12 +50,12 @@ class ExchangeTimer:
         return max(self._ends_at - time.monotonic(), 0.0) + _SLACK_S
 
     def check(self) -> None:
-        if self._ends_at is not None and self._is_due():
+        if self._ends_at is not None and self.is_due():
             raise self._make_error()
 
     def explain(self, error: BaseException) -> BaseException:
         """The timer's own error in place of whatever its interruption caused."""
-        if not (self._is_due() and isinstance(error, Exception)) or isinstance(error, JournalError):
+        if not (self.is_due() and isinstance(error, Exception)) or isinstance(error, JournalError):
             return error
         own = self._make_error()
         if type(own) is type(error) and own.args == error.args:
@@ -63,9 +64,17 @@ class ExchangeTimer:
         return own
 
     def wake_reader_if_due(self) -> None:
-        if self._is_due() and (wake := self.wake_reader):
+        if self.is_due() and (wake := self.wake_reader):
             self.wake_reader = None
             wake()
 
-    def _is_due(self) -> bool:
+    def is_due(self) -> bool:
         return self._ends_at is not None and time.monotonic() >= self._ends_at
+
+
+def check_seconds(name: str, value: object, most: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise TypeError(f"{name} must be a number of seconds, not {type(value).__name__}")
+    if math.isnan(value) or not 0 < value <= most:
+        raise ValueError(f"{name} must be above 0 and at most {most} seconds, not {value}")
+    return float(value)

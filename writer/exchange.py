@@ -1,6 +1,7 @@
 """One HTTP request of an attempt, as an adapter sees it: status, headers and bytes in."""
 
 import time
+from asyncio import CancelledError
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -36,6 +37,14 @@ class RequestInfo:
     split: bool = False  # JSON lines, JSON arrays and AWS event streams too, not only SSE
     grace_s: float = 0.0  # time allowed past the attempt's deadline, for a last snapshot
 
+    def added_to(self, earlier: "RequestInfo | None") -> "RequestInfo":
+        """A client that is instrumented again keeps what the later call does not name."""
+        if earlier is None:
+            return self
+        return RequestInfo(
+            dialects=self.dialects or earlier.dialects, split=self.split or earlier.split
+        )
+
 
 class Exchange:
     """One reader feeds it at a time. Any thread may end it, and so may a finalizer."""
@@ -58,6 +67,11 @@ class Exchange:
         self._feed_step = outbox.state.feed
         self._decoder: Decoder | None = None
         self._has_ended = False
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether it still waits for its response."""
+        return self.status is None and not self._has_ended
 
     def respond(self, status: int, headers: Headers, *, is_decoded: bool) -> None:
         """Without `is_decoded`, the body will be fed as it came, in its Content-Encoding."""
@@ -119,7 +133,7 @@ class Exchange:
 
     def complete(self) -> None:
         """The body has been read to its end."""
-        if self.status is None and not self._has_ended:
+        if self.is_pending:
             self._outbox.state.fail(JournalError(NO_RESPONSE))
             self.check()
         if self._decoder:
@@ -137,7 +151,10 @@ class Exchange:
 
     def abort_by(self, error: BaseException) -> BaseException:
         """`abort`, for an error that the timer may have caused. Returns the one to raise."""
-        self.abort(seen := self.timer.explain(error))
+        seen = self.timer.explain(error)
+        if isinstance(error, CancelledError) and self.timer.is_due():  # by an outer layer's timeout
+            self.abort(self.timer.explain(TimeoutError()))
+        self.abort(seen)
         return seen
 
     def _feed_in_slices(self, chunk: bytes) -> None:

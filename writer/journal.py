@@ -1,6 +1,5 @@
 """The writer's entry point."""
 
-import math
 import os
 import weakref
 from collections.abc import Iterable
@@ -12,15 +11,15 @@ from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.identity import Identity, Run, check_id
 from provider_journal.schemas.times import MICROSECOND
 from provider_journal.writer.attempt import Attempt
-from provider_journal.writer.core.numbering import Counters, execution_id_under
+from provider_journal.writer.core.numbering import Counters, default_execution_id
 from provider_journal.writer.core.redaction import Redaction
+from provider_journal.writer.deadline import check_seconds
 from provider_journal.writer.frame_writer import FrameWriter
 from provider_journal.writer.kafka import KafkaFrameWriter
 from provider_journal.writer.opener import Opener
 from provider_journal.writer.sender import Sender
 
 _MAX_TIMEOUT_S = 3600
-_MAX_DEADLINE_S = 30 * 24 * 3600
 
 
 class Journal:
@@ -67,7 +66,7 @@ class Journal:
             raise TypeError(f"run must be a provider_journal.Run, not {type(run).__name__}")
         check_id("agent_stage", agent_stage)
         if execution_id is None:
-            execution_id = execution_id_under(run.processing_run_id, agent_stage)
+            execution_id = default_execution_id(run.processing_run_id, agent_stage)
         identity = Identity(
             tenant_id=run.tenant_id,
             source_message_id=run.source_message_id,
@@ -80,21 +79,16 @@ class Journal:
             opened_at=0,  # set on entering
             retention_us=run.retention // MICROSECOND,
         )
-        identity.check()
-        identity = identity.with_plain_types()
-        if deadline is not None:
-            deadline = _check_seconds("deadline", deadline, _MAX_DEADLINE_S)
-        execution = (identity.tenant_id, identity.execution_id)
-        return Attempt(
-            Opener(
-                find_sender=self._running_sender,
-                identity=identity,
-                counter=self._counters.of(*execution) if attempt is None else None,
-                deadline_s=deadline,
-                redaction=self._redaction,
-                allow_no_exchange=allow_no_exchange,
-            )
+        opener = Opener(
+            find_sender=self._running_sender,
+            counters=self._counters,
+            redaction=self._redaction,
+            identity=identity,
+            is_numbered=attempt is not None,
+            deadline_s=deadline,
+            allow_no_exchange=allow_no_exchange,
         )
+        return Attempt(opener.checked())
 
     def close(self) -> None:
         """Release the connections. An attempt that is still open fails."""
@@ -112,7 +106,7 @@ class Journal:
         return f"<Journal at {self._address}>"
 
     def _set_up(self, timeout: float, secret_paths: Iterable[str]) -> None:
-        self._timeout_s = _check_seconds("timeout", timeout, _MAX_TIMEOUT_S)
+        self._timeout_s = check_seconds("timeout", timeout, _MAX_TIMEOUT_S)
         self._redaction = Redaction(secret_paths)
         self._counters = Counters()
         self._is_closed = False
@@ -147,11 +141,3 @@ class Journal:
 def _stop(senders: list[Sender]) -> None:
     for sender in senders:
         sender.stop()
-
-
-def _check_seconds(name: str, value: object, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise TypeError(f"{name} must be a number of seconds, not {type(value).__name__}")
-    if math.isnan(value) or not 0 < value <= most:
-        raise ValueError(f"{name} must be above 0 and at most {most} seconds, not {value}")
-    return float(value)

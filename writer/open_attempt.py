@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
@@ -46,10 +47,17 @@ class OpenAttempt:
         self._exchanges = count(1)
         self._receipt: Receipt | None = None
         self._sender = sender
+        self._children: set[OpenAttempt] = set()  # those that have no receipt yet
+        self.parent: OpenAttempt | None = None
+        self.last_refusal: str | None = None  # of a request, which frameworks tend to hide
 
     @property
     def identity(self) -> Identity:
         return self._state.framer.identity
+
+    @property
+    def failure(self) -> JournalError | None:
+        return self._state.failure
 
     @property
     def next_free_number(self) -> int:
@@ -78,6 +86,18 @@ class OpenAttempt:
                 self._outbox.cut_off("the attempt was given up before it opened")
             await self.close(error, None)
             raise
+
+    def check(self) -> None:
+        """Raise if it is closed or has failed."""
+        self._outbox.check()
+
+    def adopt(self, child: "OpenAttempt") -> None:
+        child.parent = self
+        self._children.add(child)
+
+    def fail_for_child(self, child: Identity, failure: JournalError) -> None:
+        if self.is_open:
+            self._state.fail(JournalError(f"its child {child.agent_stage!r} failed: {failure}"))
 
     def allow_no_exchange(self) -> None:
         self._state.needs_an_exchange = False
@@ -130,6 +150,12 @@ class OpenAttempt:
         state, outbox = self._state, self._outbox
         if outbox.is_closed:
             outbox.check()
+        if self._children and waiter and error is None:
+            try:
+                await self._wait_for_children(waiter)
+            except BaseException as interruption:
+                await self.close(interruption, None)
+                raise
         if waiter is None and error is None:
             state.fail(JournalError("the attempt was left where it cannot wait for its receipt"))
         error = self._true_ending(error)
@@ -149,14 +175,36 @@ class OpenAttempt:
                 outbox.post(state.note_refusal)
             if not self._receipt:
                 outbox.hurry()
+            if self.parent:
+                self.parent._hear_of(self)
         if failure and error and not isinstance(error, JournalError):
             error.add_note(f"provider-journal: the attempt has no receipt: {failure}")
-        return error or failure
+        raised = error or failure
+        if isinstance(raised, Exception) and self.last_refusal not in (None, str(raised)):
+            raised.add_note(f"provider-journal: {self.last_refusal}")
+        return raised
 
     async def wait_for_the_close(self, waiter: Waiter) -> None:
         """For whoever wants the receipt of a close that nobody waited for."""
         if self._outbox.is_closed and not (self.receipt or self._state.failure):
             await self._wait_for(self._state.closing, waiter)
+
+    def _hear_of(self, child: "OpenAttempt") -> None:
+        if child.failure:
+            self.fail_for_child(child.identity, child.failure)
+        elif child.receipt:
+            self._children.discard(child)
+        if child._state.framer.record_count or not child._state.needs_an_exchange:
+            self.allow_no_exchange()  # the evidence is the child's
+
+    async def _wait_for_children(self, waiter: Waiter) -> None:
+        """A child may still be open, as the loser of a race is. What it has had must be safe."""
+        for child in self._children.copy():
+            await child._wait_for_children(waiter)
+            with suppress(JournalError):
+                await child.confirm(waiter)
+            await child.wait_for_the_close(waiter)
+            self._hear_of(child)
 
     def _true_ending(self, error: BaseException | None) -> BaseException | None:
         """Brings back an error of ours that the caller swallowed, or that an SDK wrapped."""

@@ -2,51 +2,103 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
-from msgspec.structs import replace
+from msgspec import structs
 
 from provider_journal.schemas.errors import AttemptExists, JournalError
-from provider_journal.schemas.identity import Identity
-from provider_journal.writer.core.numbering import Counter
+from provider_journal.schemas.identity import Identity, check_id
+from provider_journal.writer.core.numbering import Counters, child_execution_id
 from provider_journal.writer.core.redaction import Redaction
-from provider_journal.writer.deadline import Deadline
+from provider_journal.writer.deadline import Deadline, check_seconds
 from provider_journal.writer.open_attempt import OpenAttempt
 from provider_journal.writer.sender import Sender
 from provider_journal.writer.waiting import Waiter
+
+_MAX_DEADLINE_S = 30 * 24 * 3600
 
 
 @dataclass(frozen=True, kw_only=True)
 class Opener:
     find_sender: Callable[[], Sender]
-    identity: Identity
-    counter: Counter | None  # without one, the identity has the number
-    deadline_s: float | None
+    counters: Counters
     redaction: Redaction
+    identity: Identity
+    is_numbered: bool  # by its caller; otherwise the identity's number is not used
+    deadline_s: float | None
     allow_no_exchange: bool
+    parent: OpenAttempt | None = None
+
+    def checked(self) -> Self:
+        """Raises ValueError or TypeError for a bad argument of the caller's."""
+        self.identity.check()
+        seconds = self.deadline_s
+        if seconds is not None:
+            seconds = check_seconds("deadline", seconds, _MAX_DEADLINE_S)
+        return replace(self, identity=self.identity.with_plain_types(), deadline_s=seconds)
+
+    def for_child(
+        self,
+        parent: OpenAttempt,
+        agent_stage: str,
+        execution_id: str | None,
+        deadline_s: float | None,
+        allow_no_exchange: bool,
+    ) -> Self:
+        """The child shares its parent's invocation, by which readers link the two."""
+        check_id("agent_stage", agent_stage)
+        if execution_id is None:
+            execution_id = child_execution_id(self.identity.execution_id, agent_stage)
+        who = structs.replace(self.identity, agent_stage=agent_stage, execution_id=execution_id)
+        return replace(
+            self,
+            identity=who,
+            is_numbered=False,
+            deadline_s=deadline_s,
+            allow_no_exchange=allow_no_exchange,
+            parent=parent,
+        ).checked()
 
     async def open(self, waiter: Waiter) -> OpenAttempt:
         """Returns once Postgres has the opening, so a dead pipeline is found before any request."""
-        sender = self.find_sender()
-        deadline = None if self.deadline_s is None else Deadline(self.deadline_s)
+        if self.parent:
+            self.parent.check()
+        try:
+            attempt = await self._open_under_a_free_number(waiter)
+        except JournalError as failure:
+            if self.parent:
+                self.parent.fail_for_child(self.identity, failure)
+            raise
+        if self.allow_no_exchange:
+            attempt.allow_no_exchange()
+        if self.parent:
+            self.parent.adopt(attempt)
+        return attempt
+
+    async def _open_under_a_free_number(self, waiter: Waiter) -> OpenAttempt:
+        sender, who, deadline = self.find_sender(), self.identity, self._deadline()
         give_up_at = time.monotonic() + sender.writer.timeout_s
+        counter = None if self.is_numbered else self.counters.of(who.tenant_id, who.execution_id)
         while True:
-            number = self.counter.take() if self.counter else self.identity.attempt
-            identity = replace(self.identity, attempt=number)
-            attempt = OpenAttempt(sender, identity, deadline, self.redaction)
-            if self.allow_no_exchange:
-                attempt.allow_no_exchange()
+            numbered = structs.replace(who, attempt=counter.take()) if counter else who
+            attempt = OpenAttempt(sender, numbered, deadline, self.redaction)
             try:
                 await attempt.open(waiter)
             except AttemptExists:
-                if not self.counter:
+                if not counter:
                     raise
-                self.counter.skip_to(attempt.next_free_number)
-                if time.monotonic() > give_up_at:
-                    raise JournalError(
-                        f"no free attempt number of execution {identity.execution_id!r} was found "
-                        f"within {sender.writer.timeout_s:g} s. Give jobs that run at the same "
-                        "time an execution_id each, and check that the workers are up to date."
-                    ) from None
+                counter.skip_to(attempt.next_free_number)
             else:
                 return attempt
+            if time.monotonic() > give_up_at:
+                raise JournalError(
+                    f"no free attempt number of execution {who.execution_id!r} was found within "
+                    f"{sender.writer.timeout_s:g} s. Give jobs that run at the same time an "
+                    "execution_id each, and check that the workers are up to date."
+                )
+
+    def _deadline(self) -> Deadline | None:
+        own = None if self.deadline_s is None else Deadline(self.deadline_s)
+        both = filter(None, (own, self.parent.deadline if self.parent else None))
+        return min(both, key=lambda each: each.at, default=None)

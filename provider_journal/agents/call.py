@@ -25,7 +25,7 @@ from provider_journal.connectors.dialects.base import Labels
 from provider_journal.connectors.dialects.superagent import run_id_in
 from provider_journal.schemas.errors import DeadlineExceeded
 from provider_journal.schemas.identity import check_id
-from provider_journal.writer.attempt import current_attempt
+from provider_journal.writer.context import require_attempt
 from provider_journal.writer.deadline import Deadline
 
 _DEFAULT_DEADLINE_S = 3600.0
@@ -65,7 +65,7 @@ class Call:
         patience: Patience,
         on_text: Callable[[str], object] | None,
     ) -> None:
-        self._attempt = current_attempt()
+        self._attempt = require_attempt()
         self._deadline = self._attempt.deadline or Deadline(_DEFAULT_DEADLINE_S)
         self._client = client
         self._provider = provider

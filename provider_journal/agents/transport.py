@@ -9,7 +9,8 @@ import httpx2
 from provider_journal.agents.call import Answer, Call, Patience
 from provider_journal.agents.clients import AsyncClient, BlockingClient
 from provider_journal.agents.provider import Provider
-from provider_journal.writer.adapters.httpx import AnyClient, instrument
+from provider_journal.writer.adapters.httpx import AnyClient
+from provider_journal.writer.instrumenting import instrument
 from provider_journal.writer.waiting import run_blocking
 
 _MAX_SETTING = 3600

@@ -1,21 +1,20 @@
-"""`instrument`: wraps the transports that a client already has, so its settings stay."""
+"""httpx and httpx2: wraps the transports that a client already has, so its settings stay."""
 
-import _socket
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any, Self, TypeVar
+from types import SimpleNamespace
+from typing import Any, Self
 
 import httpx
 import httpx2
 
-from provider_journal.connectors.dialects.base import Dialect
 from provider_journal.schemas.errors import JournalError
+from provider_journal.writer.adapters import gate, sockets
+from provider_journal.writer.adapters.hooks import hook
 from provider_journal.writer.adapters.reader import BodyReader
-from provider_journal.writer.attempt import current_attempt
 from provider_journal.writer.exchange import Exchange, RequestInfo
 from provider_journal.writer.waiting import (
     AsyncWaiter,
@@ -26,29 +25,30 @@ from provider_journal.writer.waiting import (
 )
 
 AnyClient = httpx.Client | httpx.AsyncClient | httpx2.Client | httpx2.AsyncClient
-ClientT = TypeVar("ClientT", bound=AnyClient)
 
 EXTENSION = "provider_journal"  # holds a request's RequestInfo, and a response's Exchange
+_TIMEOUTS = "provider_journal.timeouts"  # a response's: those that its request was sent with
 
-_NO_INFO = RequestInfo()
+
+def install() -> None:
+    """The network's transport sees each retry. The client's hook sees transports of any kind."""
+    for library in (httpx, httpx2):
+        for client, network, method, wrapper in (
+            (library.Client, library.HTTPTransport, "handle_request", _SyncTransport),
+            (
+                library.AsyncClient,
+                library.AsyncHTTPTransport,
+                "handle_async_request",
+                _AsyncTransport,
+            ),
+        ):
+            hook(client, "_transport_for_url", partial(_transport_for_url, library, wrapper))
+            hook(network, method, partial(_send_on_the_network, library, wrapper, method))
 
 
-def instrument(client: ClientT, *, dialects: Sequence[Dialect] = ()) -> ClientT:
-    """Journal every response of an httpx or httpx2 client, and return the same client.
-
-    From now on it sends requests only inside an attempt. `dialects` are tried before the
-    built-in ones.
-    """
-    if not isinstance(client, AnyClient):
-        raise TypeError(
-            f"instrument() takes an httpx or httpx2 client, not {type(client).__name__}; "
-            "give an SDK the instrumented client, as in OpenAI(http_client=instrument(...))"
-        )
-    if not all(callable(getattr(dialect, "labeller", None)) for dialect in dialects):
-        raise TypeError("each dialect needs a labeller(head, event_type, raw) method")
+def instrument(client: Any, info: RequestInfo) -> None:
     library = httpx if isinstance(client, httpx.Client | httpx.AsyncClient) else httpx2
     wrapper = _SyncTransport if isinstance(client, library.Client) else _AsyncTransport
-    inside: Any = client
     if not hasattr(client, "_transport") or not isinstance(getattr(client, "_mounts", 0), dict):
         raise JournalError(
             f"{library.__name__} {library.__version__} keeps its transports where this release "
@@ -57,13 +57,26 @@ def instrument(client: ClientT, *, dialects: Sequence[Dialect] = ()) -> ClientT:
 
     def wrap(transport: Any) -> Any:
         if isinstance(transport, _Transport):
-            transport.dialects = dialects or transport.dialects
+            transport.info = info.added_to(transport.info)
             return transport
-        return transport and wrapper(library, transport, dialects)
+        return transport and wrapper(library, transport, info)
 
-    inside._transport = wrap(inside._transport)
-    inside._mounts = {pattern: wrap(transport) for pattern, transport in inside._mounts.items()}
-    return client
+    client._transport = wrap(client._transport)
+    client._mounts = {pattern: wrap(transport) for pattern, transport in client._mounts.items()}
+
+
+def _transport_for_url(library: Any, wrapper: Any, original: Any, client: Any, url: Any) -> Any:
+    transport = original(client, url)
+    if not gate.POLICIES or isinstance(transport, _Transport):
+        return transport
+    return wrapper(library, transport, None)
+
+
+def _send_on_the_network(
+    library: Any, wrapper: Any, method: str, original: Any, transport: Any, request: Any
+) -> Any:
+    unhooked = SimpleNamespace(**{method: partial(original, transport)})
+    return getattr(wrapper(library, unhooked, None), method)(request)
 
 
 _Read = Callable[[], Awaitable[bytes | None]]
@@ -72,8 +85,8 @@ _Read = Callable[[], Awaitable[bytes | None]]
 class _Transport(ABC):
     _waiter_type: type[Waiter]
 
-    def __init__(self, library: Any, inner: Any, dialects: Sequence[Dialect]) -> None:
-        self.dialects = dialects
+    def __init__(self, library: Any, inner: Any, info: RequestInfo | None) -> None:
+        self.info = info  # an instrumented client's; without one, the request's host decides
         self._library = library
         is_sync = self._waiter_type is BlockingWaiter
         self._stream_type = _stream_type(
@@ -82,14 +95,19 @@ class _Transport(ABC):
         self._inner = inner
 
     async def _handle(self, request: Any) -> Any:
-        info = request.extensions.get(EXTENSION, _NO_INFO)
-        if (is_resuming := "last-event-id" in request.headers) or self.dialects:
-            info = replace(info, is_resuming=is_resuming, dialects=(*self.dialects, *info.dialects))
-        exchange = current_attempt().begin_exchange(request.method, str(request.url), info)
-        response = None
+        info = self.info
+        if info and (given := request.extensions.get(EXTENSION)):
+            info = replace(given, dialects=(*info.dialects, *given.dialects), split=info.split)
+        offer = gate.admit(request.method, str(request.url), request.headers, info)
+        if offer is None:
+            return await self._send(request, None)
+        exchange, response = offer.exchange, None
         try:
-            response, read = await self._send(request, exchange)
-            response.extensions[EXTENSION] = exchange
+            with offer.while_sending():
+                response = await self._send(request, exchange)
+            response.extensions[EXTENSION] = offer.exchange
+            if offer.is_taken:
+                return response
             exchange.respond(response.status_code, response.headers, is_decoded=response.is_closed)
             if response.is_closed:  # loaded already, as MockTransport's are
                 if exchange.feed(response.content):
@@ -97,18 +115,22 @@ class _Transport(ABC):
                 exchange.timer.check()
                 exchange.complete()
                 return response
+            read = self._read_from(response, exchange)
             reader = BodyReader(exchange, read, self._waiter_type, self._library.DecodingError)
             response.stream = self._stream_type(reader, exchange, response.stream)
             await reader.read_ahead_if_error()
         except BaseException as error:
-            seen = exchange.abort_by(error)
+            seen = offer.exchange.abort_by(error)
             if response is not None:
                 await self._close(response)
             raise seen  # noqa: B904 - mostly the same error
         return response
 
     @abstractmethod
-    async def _send(self, request: Any, exchange: Exchange) -> tuple[Any, _Read]: ...
+    async def _send(self, request: Any, exchange: Exchange | None) -> Any: ...
+
+    @abstractmethod
+    def _read_from(self, response: Any, exchange: Exchange) -> _Read: ...
 
     @abstractmethod
     async def _close(self, response: Any) -> None: ...
@@ -120,24 +142,26 @@ class _SyncTransport(_Transport):
     def handle_request(self, request: Any) -> Any:
         return run_blocking(self._handle(request))
 
-    async def _send(self, request: Any, exchange: Exchange) -> tuple[Any, _Read]:
+    async def _send(self, request: Any, exchange: Exchange | None) -> Any:
+        if exchange is None:
+            return self._inner.handle_request(request)
         timeouts = dict(request.extensions.get("timeout") or {})
-
-        def keep_the_deadline(*phases: str) -> None:
-            if (left := exchange.timer.time_left()) is not None:
-                timeouts.update({each: min(timeouts.get(each) or left, left) for each in phases})
-
-        async def read() -> bytes | None:
-            keep_the_deadline("read")  # HTTP/2 looks at it for each read
-            return next(chunks, None)
-
-        keep_the_deadline("pool", "connect", "write", "read")
+        _keep_the_deadline(exchange, timeouts, "pool", "connect", "write", "read")
         twin = copy.copy(request)  # since a redirect or a resend starts from the caller's request
         twin.stream, twin.extensions = request.stream, {**request.extensions, "timeout": timeouts}
         response = self._inner.handle_request(twin)
-        chunks = iter(() if response.is_closed else response.stream)
+        response.extensions[_TIMEOUTS] = timeouts
+        return response
+
+    def _read_from(self, response: Any, exchange: Exchange) -> _Read:
+        chunks, timeouts = iter(response.stream), response.extensions[_TIMEOUTS]
         exchange.wake_reader_with(partial(_shut_socket, response.extensions))
-        return response, read
+
+        async def read() -> bytes | None:
+            _keep_the_deadline(exchange, timeouts, "read")  # HTTP/2 looks at it for each read
+            return next(chunks, None)
+
+        return read
 
     async def _close(self, response: Any) -> None:
         response.close()
@@ -157,14 +181,19 @@ class _AsyncTransport(_Transport):
     _waiter_type = AsyncWaiter
 
     async def handle_async_request(self, request: Any) -> Any:
-        require_asyncio()
+        if self.info:
+            require_asyncio()
         return await self._handle(request)
 
-    async def _send(self, request: Any, exchange: Exchange) -> tuple[Any, _Read]:
+    async def _send(self, request: Any, exchange: Exchange | None) -> Any:
+        if exchange is None:
+            return await self._inner.handle_async_request(request)
+        require_asyncio()
         async with AsyncWaiter.timeout(exchange.timer.time_left()):
-            response = await self._inner.handle_async_request(request)
-        chunks: Any = None if response.is_closed else aiter(response.stream)
-        return response, partial(anext, chunks, None)
+            return await self._inner.handle_async_request(request)
+
+    def _read_from(self, response: Any, exchange: Exchange) -> _Read:
+        return partial(anext, aiter(response.stream), None)
 
     async def _close(self, response: Any) -> None:
         await response.aclose()
@@ -205,16 +234,12 @@ def _stream_type(byte_stream: type) -> Any:
     return type("JournalledStream", (_Stream, byte_stream), {})
 
 
-def _shut_socket(extensions: dict[str, Any]) -> None:
-    """Wakes a blocked reader, which closing its response does not.
+def _keep_the_deadline(exchange: Exchange, timeouts: dict[str, Any], *phases: str) -> None:
+    if (left := exchange.timer.time_left()) is not None:
+        timeouts.update({each: min(timeouts.get(each) or left, left) for each in phases})
 
-    An HTTP/2 socket is shared with other requests; there the read's own timeout does it.
-    """
-    stream = extensions.get("network_stream")
-    connection = stream and stream.get_extra_info("socket")
-    if connection and extensions.get("http_version") != b"HTTP/2":
-        with suppress(OSError, ValueError):
-            # A bare socket, as neither ssl's nor gevent's may be shut from another thread.
-            bare = _socket.socket(fileno=_socket.dup(connection.fileno()))
-            with closing(bare):
-                bare.shutdown(_socket.SHUT_RDWR)
+
+def _shut_socket(extensions: dict[str, Any]) -> None:
+    """An HTTP/2 socket is shared with other requests; there the read's own timeout does it."""
+    if (stream := extensions.get("network_stream")) and extensions.get("http_version") != b"HTTP/2":
+        sockets.shut(stream.get_extra_info("socket"))

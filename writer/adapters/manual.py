@@ -1,4 +1,4 @@
-"""An exchange that the caller feeds, for HTTP libraries other than httpx."""
+"""An exchange that the caller feeds, for an HTTP library that has no adapter."""
 
 from typing import Self
 

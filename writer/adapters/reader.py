@@ -1,5 +1,6 @@
 """A response body that hands on each chunk only after it is recorded. Any adapter can use it."""
 
+from asyncio import CancelledError
 from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Self
@@ -16,6 +17,7 @@ class BodyReader:
     """`read` gives the body's next bytes as they came, or None at its end.
 
     `decoding_error` is what the HTTP library raises for a body that is not in its stated encoding.
+    With `outlives_a_cancel`, a cancelled read does not end the exchange, as its caller may read on.
     """
 
     def __init__(
@@ -24,7 +26,10 @@ class BodyReader:
         read: Callable[[], Awaitable[bytes | None]],
         waiter_type: type[Waiter],
         decoding_error: Callable[[str], Exception],
+        *,
+        outlives_a_cancel: bool = False,
     ) -> None:
+        self._outlives_a_cancel = outlives_a_cancel
         self._exchange = exchange
         self._read = read
         self._waiter_type = waiter_type
@@ -73,6 +78,8 @@ class BodyReader:
             exchange.abort(error)
             raise self._decoding_error(str(error)) from None
         except BaseException as error:
+            if self._outlives_a_cancel and isinstance(error, CancelledError):
+                raise
             raise exchange.abort_by(error)  # noqa: B904 - mostly the same error
         raise StopAsyncIteration
 

@@ -8,15 +8,18 @@ from provider_journal.schemas.limits import MAX_ATTEMPT_NUMBER, MAX_ID_CHARS
 _REMEMBERED_EXECUTIONS = 4096
 
 
-def execution_id_under(owner_id: str, agent_stage: str) -> str:
-    """The same in every process, so that a job that is delivered again goes on counting.
+def default_execution_id(processing_run_id: str, agent_stage: str) -> str:
+    """The same in every process, so that a job that is delivered again goes on counting."""
+    return child_execution_id(_escaped(processing_run_id), agent_stage)
 
-    The owner is the run, or for a child its parent's execution. Each pair has an id of its own.
-    """
-    joined = "/".join(
-        part.replace("%", "%25").replace("/", "%2F") for part in (owner_id, agent_stage)
-    )
+
+def child_execution_id(parent_execution_id: str, agent_stage: str) -> str:
+    joined = f"{parent_execution_id}/{_escaped(agent_stage)}"
     return joined if len(joined) <= MAX_ID_CHARS else hashlib.sha256(joined.encode()).hexdigest()
+
+
+def _escaped(name: str) -> str:
+    return name.replace("%", "%25").replace("/", "%2F")
 
 
 class Counter:

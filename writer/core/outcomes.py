@@ -42,7 +42,9 @@ def caused_by(error: BaseException, kind: type[BaseException]) -> bool:
 
 def _is_timeout(error: BaseException) -> bool:
     # By name, so that no HTTP library has to be imported.
-    return any(base.__name__ in ("TimeoutError", "TimeoutException") for base in type(error).mro())
+    names = {base.__name__ for base in type(error).mro()}
+    # urllib3 derives its error for a refused connection from its TimeoutError.
+    return bool(names & {"TimeoutError", "TimeoutException"}) and "NewConnectionError" not in names
 
 
 def _chain(error: BaseException) -> Iterator[BaseException]:

@@ -1,0 +1,78 @@
+"""Which hosts are providers and which are ignored, as given to `instrument_all`."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+_HOST = re.compile(r"[\w*.-]+|\[[0-9a-f:.]+\]", re.IGNORECASE)
+_DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
+
+
+class Role(Enum):
+    PROVIDER = auto()
+    IGNORED = auto()
+    UNLISTED = auto()
+
+
+class Address(NamedTuple):
+    host: str
+    port: int | None
+
+    @classmethod
+    def of(cls, url: str) -> "Address":
+        """A URL that cannot be read gets no host, as a mistyped one may have its login there."""
+        try:
+            parts = urlsplit(url)
+            host = (parts.hostname or "").rstrip(".").encode("idna").decode()
+            return cls(host, parts.port or _DEFAULT_PORTS.get(parts.scheme))
+        except ValueError:
+            return cls("", None)
+
+    def __str__(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port in (None, 80, 443) else f"{host}:{self.port}"
+
+
+class Hosts:
+    def __init__(self, providers: Iterable[str], ignore: Iterable[str]) -> None:
+        listed, ignored = _read("providers", providers), _read("ignore", ignore)
+        if not listed:
+            raise ValueError('name at least one host, as in providers=["api.openai.com"]')
+        if both := set(listed) & set(ignored):
+            raise ValueError(f"{both.pop()} is in both providers and ignore; keep it in one")
+        entries = [(each, Role.PROVIDER) for each in listed]
+        entries += [(each, Role.IGNORED) for each in ignored]
+        # The most exact entry decides. Of two that are as exact, the provider's stays first.
+        self._entries = sorted(entries, key=lambda entry: _exactness(entry[0]), reverse=True)
+
+    def role_of(self, address: Address) -> Role:
+        for pattern, role in self._entries:
+            if pattern.port in (None, address.port) and fnmatchcase(address.host, pattern.host):
+                return role
+        return Role.UNLISTED
+
+
+def _exactness(pattern: Address) -> tuple[int, bool]:
+    return len(pattern.host.replace("*", "")), pattern.port is not None
+
+
+def _read(name: str, entries: Iterable[str]) -> list[Address]:
+    if isinstance(entries, str | bytes) or not isinstance(entries, Iterable):
+        raise TypeError(f'{name} must be a list of hosts, as in {name}=["api.openai.com"]')
+    return [_pattern(f"{name}[{place}]", entry) for place, entry in enumerate(entries)]
+
+
+def _pattern(name: str, entry: object) -> Address:
+    if not isinstance(entry, str):
+        raise TypeError(f"{name} must be a str, not {type(entry).__name__}")
+    text = entry.strip()
+    pattern = Address.of(f"//{text}")
+    if not (pattern.host and _HOST.fullmatch(re.sub(r":[1-9]\d*$", "", text))):
+        raise ValueError(  # without the entry, which may be a URL with a key in it
+            f"{name} must be a host or a host and port, with no scheme or path, such as "
+            '"api.openai.com", "127.0.0.1:8000" or "*.openai.azure.com"'
+        )
+    return pattern
