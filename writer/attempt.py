@@ -59,18 +59,17 @@ class Attempt:
         self,
         agent_stage: str,
         *,
-        execution_id: str | None = None,
+        name: str | None = None,
         deadline: float | None = None,
         allow_no_exchange: bool = False,
     ) -> "Attempt":
         """An attempt for a sub-agent, in the same run and within this one's deadline.
 
-        If the journal fails the child, it fails this attempt too.
+        Children with one `name`, which is the stage unless given, count as tries at the same work.
+        If the journal fails a child, it fails this attempt too.
         """
         return Attempt(
-            self._opener.for_child(
-                self._open, agent_stage, execution_id, deadline, allow_no_exchange
-            )
+            self._opener.for_child(self._open, agent_stage, name, deadline, allow_no_exchange)
         )
 
     @contextmanager

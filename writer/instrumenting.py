@@ -77,9 +77,9 @@ def instrument_all(
 ) -> Instrumentation:
     """Journal what `providers` return to any HTTP client of this process, made before or after.
 
-    An entry is a host or a host and port, and `*` stands for any text. A request to a provider is
-    refused outside an attempt. Inside one, a request to a host that is in neither list is refused.
-    A later call takes the place of this one, until it is undone.
+    An entry is a host or a host and port, and `*` stands for any text. One in `ignore` may end
+    in a path. A request to a provider is refused outside an attempt. Inside one, a request to a
+    host in neither list is refused. A later call takes the place of this one, until it is undone.
     """
     policy = gate.Policy(Hosts(providers, ignore), _info(dialects, split))
     http_client.install()

@@ -8,10 +8,11 @@ from typing import Self
 
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.schemas.errors import JournalError
+from provider_journal.schemas.executions import default_execution_id
 from provider_journal.schemas.identity import Identity, Run, check_id
 from provider_journal.schemas.times import MICROSECOND
 from provider_journal.writer.attempt import Attempt
-from provider_journal.writer.core.numbering import Counters, default_execution_id
+from provider_journal.writer.core.numbering import Counters
 from provider_journal.writer.core.redaction import Redaction
 from provider_journal.writer.deadline import check_seconds
 from provider_journal.writer.frame_writer import FrameWriter

@@ -8,8 +8,9 @@ from typing import Self
 from msgspec import structs
 
 from provider_journal.schemas.errors import AttemptExists, JournalError
+from provider_journal.schemas.executions import child_execution_id
 from provider_journal.schemas.identity import Identity, check_id
-from provider_journal.writer.core.numbering import Counters, child_execution_id
+from provider_journal.writer.core.numbering import Counters
 from provider_journal.writer.core.redaction import Redaction
 from provider_journal.writer.deadline import Deadline, check_seconds
 from provider_journal.writer.open_attempt import OpenAttempt
@@ -42,14 +43,14 @@ class Opener:
         self,
         parent: OpenAttempt,
         agent_stage: str,
-        execution_id: str | None,
+        name: str | None,
         deadline_s: float | None,
         allow_no_exchange: bool,
     ) -> Self:
-        """The child shares its parent's invocation, by which readers link the two."""
+        """Readers find the parent by the child's execution id and the invocation that they share."""
         check_id("agent_stage", agent_stage)
-        if execution_id is None:
-            execution_id = child_execution_id(self.identity.execution_id, agent_stage)
+        check_id("name", name := agent_stage if name is None else name)
+        execution_id = child_execution_id(self.identity.execution_id, name)
         who = structs.replace(self.identity, agent_stage=agent_stage, execution_id=execution_id)
         return replace(
             self,

@@ -21,6 +21,7 @@ from provider_journal.query.analysis.shapes import (
 from provider_journal.query.analysis.stretches import Stretch, flatten, holes
 from provider_journal.query.parsing import exchange_facts
 from provider_journal.query.shapes import Attempt, JournalRecord, Lifecycle
+from provider_journal.schemas.executions import owner_of, short_id
 from provider_journal.schemas.times import format_time, parse_time
 
 _LEVELS = ("error", "warning", "info")
@@ -35,6 +36,7 @@ class _Tried:
     end: int  # at first its close, or else its last sign of life
     state: State
     is_last: bool = True  # of its execution
+    parent: int | None = None  # its place among the run's attempts
 
     @property
     def name(self) -> str:
@@ -60,6 +62,7 @@ class Analyser:
         """An open attempt is timed up to `now`, or with None to the run's last stored time."""
         tried = [self._tried(s.agent_stage, each) for s in run.stages for each in s.attempts]
         start = min((each.start for each in tried), default=0)
+        _find_parents(tried)
         _end_open_attempts(tried, now)
         end = max((each.end for each in tried), default=0)
         accounts = [_account(index, each) for index, each in enumerate(tried)]
@@ -103,6 +106,14 @@ class Analyser:
         return _Tried(stage, listed, reader, start, max(end, start), listed.outcome)
 
 
+def _find_parents(tried: list[_Tried]) -> None:
+    latest: dict[tuple[str, str], int] = {}  # by invocation and execution
+    for index, each in sorted(enumerate(tried), key=lambda pair: pair[1].start):
+        invocation, execution = each.listed.invocation_id, each.listed.execution_id
+        each.parent = latest.get((invocation, owner_of(execution)))
+        latest[invocation, execution] = latest[invocation, short_id(execution)] = index
+
+
 def _end_open_attempts(tried: list[_Tried], now: int | None) -> None:
     present = max([now or 0, *(each.end for each in tried)])
     went_on_at: dict[str, int] = {}  # when a later attempt of the execution last opened or closed
@@ -110,11 +121,18 @@ def _end_open_attempts(tried: list[_Tried], now: int | None) -> None:
         execution = each.listed.execution_id
         each.is_last = execution not in went_on_at
         moment = each.start if each.state == "OPEN" else each.end
-        if each.state == "OPEN" and went_on_at.get(execution, 0) >= each.end:
+        has_gone_on = went_on_at.get(execution, 0) >= each.end
+        if each.state == "OPEN" and has_gone_on and each.parent is None:
             each.state = "ABANDONED"
-        elif each.state == "OPEN" and not each.listed.refused_at:
-            each.end = present
         went_on_at[execution] = max(went_on_at.get(execution, 0), moment)
+    # Children run side by side, so a later one says nothing. They live and die with their parent.
+    for each in sorted(tried, key=attrgetter("start")):
+        if each.state != "OPEN":
+            continue
+        if each.parent is not None and tried[each.parent].state == "ABANDONED":
+            each.state = "ABANDONED"
+        elif not each.listed.refused_at:
+            each.end = present
 
 
 def _account(index: int, tried: _Tried) -> Account:
@@ -134,9 +152,14 @@ def _account(index: int, tried: _Tried) -> Account:
 def _side_by_side(
     tried: list[_Tried], accounts: list[Account], start: int, end: int
 ) -> list[Stretch]:
-    """Of attempts that overlap, one with a request in flight comes first, then the last to end."""
+    """Of attempts that overlap, one with a request in flight comes first, then a child before its
+    parent, then the last to end.
+    """
+    depths: dict[int | None, int] = {None: 0}
+    for index, each in sorted(enumerate(tried), key=lambda pair: pair[1].start):
+        depths[index] = depths[each.parent] + 1
     flat = flatten(
-        ((stretch.exchange is not None, each.end), stretch)
+        ((stretch.exchange is not None, depths[each.parent], each.end), stretch)
         for each, account in zip(tried, accounts, strict=True)
         for stretch in account.stretches
     )
@@ -206,6 +229,10 @@ def _links(tried: Sequence[_Tried]) -> Iterator[AttemptLink]:
     seen: dict[str, tuple[int, str | None]] = {}  # by run id: the latest attempt, and its session
     for later in sorted(range(len(tried)), key=lambda index: tried[index].start):
         linked = {later}
+        if (parent := tried[later].parent) is not None:
+            linked.add(parent)
+            text = f"{tried[later].name} is a child of {tried[parent].name}."
+            yield AttemptLink("child", parent, later, None, None, text)
         for session_id, run_id in tried[later].reader.run_ids:
             earlier, its_session = seen.get(run_id, (later, None))
             seen[run_id] = (later, session_id)
@@ -214,7 +241,9 @@ def _links(tried: Sequence[_Tried]) -> Iterator[AttemptLink]:
                 linked.add(earlier)
                 names = f"{tried[later].name} read the same run of the provider as"
                 text = f"{names} {tried[earlier].name} ({run_id})."
-                yield AttemptLink(earlier, later, session_id or its_session, run_id, text)
+                yield AttemptLink(
+                    "same_run", earlier, later, session_id or its_session, run_id, text
+                )
 
 
 def _cuts(tried: Sequence[_Tried]) -> Iterator[str]:

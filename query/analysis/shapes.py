@@ -168,12 +168,13 @@ class Notice(Struct):
 
 
 class AttemptLink(Struct):
-    """Two attempts that read the same run of the provider."""
+    """A parent and its child, or two attempts that read the same run of the provider."""
 
+    kind: Literal["child", "same_run"]
     earlier: int
     later: int
     session_id: str | None
-    run_id: str
+    run_id: str | None
     text: str
 
 

@@ -23,11 +23,12 @@ export function applyAnalysis(run, analysis) {
     const attempt = run.analysed[interval.attempt];
     if (attempt && interval.owner === "between_attempts") attempt.gapBefore = timed(interval);
   }
-  for (const { earlier, later } of analysis.links) {
+  for (const { kind, earlier, later } of analysis.links) {
     const [first, second] = [run.analysed[earlier], run.analysed[later]];
     if (!first || !second) continue;
-    first.links.push({ relation: "followed by", attempt: second });
-    second.links.push({ relation: "follows", attempt: first });
+    const [down, up] = kind === "child" ? ["parent of", "child of"] : ["followed by", "follows"];
+    first.links.push({ relation: down, attempt: second });
+    second.links.push({ relation: up, attempt: first });
   }
   for (const each of [...run.stages, run]) Object.assign(each, extentOf(each.attempts));
 }

@@ -173,6 +173,10 @@ def test_it_needs_no_library_that_the_user_lacks():
     [
         ("https://API.OpenAI.com./v1", "PROVIDER"),
         ("https://user:key@api.openai.com:8443/v1", "PROVIDER"),
+        ("https://api.openai.com/v1/traces/ingest", "IGNORED"),
+        ("https://api.openai.com/v1/traces", "IGNORED"),
+        ("https://api.openai.com/v1/traces-too", "PROVIDER"),
+        ("https://api.openai.com/v1/traces/%2e%2e/chat", "PROVIDER"),
         ("https://api.openai.com.example.test/", "UNLISTED"),
         ("https://api.openai.com@example.test/", "UNLISTED"),
         ("https://bedrock-runtime.eu-west-1.amazonaws.com/", "PROVIDER"),
@@ -192,7 +196,8 @@ def test_it_needs_no_library_that_the_user_lacks():
 def test_the_most_exact_entry_decides(url, role):
     providers = ["api.openai.com", "bedrock-runtime.*.amazonaws.com", "*.googleapis.com"]
     providers += ["localhost", "[::1]:11434", "secure.test:443", " Bücher.test"]
-    hosts = Hosts(providers, ["*.amazonaws.com", "oauth2.googleapis.com", "localhost:4318"])
+    ignore = ["*.amazonaws.com", "oauth2.googleapis.com", "localhost:4318"]
+    hosts = Hosts(providers, [*ignore, "api.openai.com/v1/traces/"])
     assert hosts.role_of(Address.of(url)).name == role
 
 
@@ -203,7 +208,7 @@ def test_the_most_exact_entry_decides(url, role):
         ({"providers": None}, "must be a list"),
         ({"providers": []}, "at least one"),
         ({"providers": ["https://secret@api.openai.com/v1"]}, r"providers\[0\] .* no scheme"),
-        ({"providers": ["api.openai.com/v1"]}, "no scheme or path"),
+        ({"providers": ["api.openai.com/v1"]}, "with no path"),
         ({"providers": ["a.test,b.test"]}, "must be a host"),
         ({"providers": ["a.test:99999"]}, "must be a host"),
         ({"providers": ["a.test"], "ignore": [""]}, r"ignore\[0\]"),

@@ -63,7 +63,7 @@ def test_pieces_that_are_shared_with_an_earlier_frame_are_the_right_ones(steps, 
 def test_the_reference_implementation_reads_and_writes_our_replies():
     reply = Reply(bytes(range(16)), 9, "HOLE")
     value, written = through_the_reference("reply.avsc", encode_reply(reply))
-    assert value == reply._asdict()
+    assert value == {"writer_id": reply.writer_id, "number": 9, "verdict": "HOLE"}
     assert decode_reply(written) == reply
 
 

@@ -31,7 +31,7 @@ def test_a_request_outside_an_open_attempt_is_not_sent(journal, run, provider, c
 
 
 def test_a_success_without_an_exchange_is_refused(journal, run, provider, lifecycle):
-    with pytest.raises(JournalError, match=r"Pass the client through instrument\(\)"):
+    with pytest.raises(JournalError, match=r"pass the client through instrument\(\)"):
         with attempt_of(journal, run) as attempt:
             attempt.final_answer(httpx.get(provider.serve(EVENT)).text)
     with pytest.raises(JournalError, match="no receipt"):

@@ -84,11 +84,15 @@ def test_gevent_runs_attempts_side_by_side(stack, run, provider, is_patched_firs
 def test_under_gevent_no_finalizer_runs_on_another_thread_and_a_fork_works(stack, run, provider):
     program = """
 import gc, os, threading
-client, finalized_on = instrument(httpx.Client(trust_env=False)), set()
+finalized_on = set()
+
+def new_client():
+    return instrument(httpx.Client(verify=False, trust_env=False))
 
 def relay():
     try:
-        with client.stream("GET", provider_urls[0]) as response:
+        # A pool each: httpcore deadlocks when the collector closes a response inside its lock.
+        with new_client().stream("GET", provider_urls[0]) as response:
             yield from response.iter_bytes()
     finally:
         finalized_on.add(threading.get_native_id())
@@ -103,7 +107,7 @@ with attempt_of(journal, run, 1, deadline=30):
 print(finalized_on == {threading.get_native_id()}, flush=True)
 child = os.fork()
 with attempt_of(journal, run, 2 if child else 3):
-    client.get(provider_urls[0])
+    new_client().get(provider_urls[0])
 if child:
     print(os.waitpid(child, 0)[1])
 """

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from fnmatch import fnmatchcase
+from posixpath import normpath
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 _HOST = re.compile(r"[\w*.-]+|\[[0-9a-f:.]+\]", re.IGNORECASE)
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
@@ -20,6 +21,7 @@ class Role(Enum):
 class Address(NamedTuple):
     host: str
     port: int | None
+    path: str = ""
 
     @classmethod
     def of(cls, url: str) -> "Address":
@@ -27,7 +29,7 @@ class Address(NamedTuple):
         try:
             parts = urlsplit(url)
             host = (parts.hostname or "").rstrip(".").encode("idna").decode()
-            return cls(host, parts.port or _DEFAULT_PORTS.get(parts.scheme))
+            return cls(host, parts.port or _DEFAULT_PORTS.get(parts.scheme), parts.path)
         except ValueError:
             return cls("", None)
 
@@ -41,6 +43,8 @@ class Hosts:
         listed, ignored = _read("providers", providers), _read("ignore", ignore)
         if not listed:
             raise ValueError('name at least one host, as in providers=["api.openai.com"]')
+        if any(each.path for each in listed):
+            raise ValueError("a provider is a host with no path; only `ignore` takes paths")
         if both := set(listed) & set(ignored):
             raise ValueError(f"{both.pop()} is in both providers and ignore; keep it in one")
         entries = [(each, Role.PROVIDER) for each in listed]
@@ -50,13 +54,19 @@ class Hosts:
 
     def role_of(self, address: Address) -> Role:
         for pattern, role in self._entries:
-            if pattern.port in (None, address.port) and fnmatchcase(address.host, pattern.host):
+            if _matches(address, pattern):
                 return role
         return Role.UNLISTED
 
 
-def _exactness(pattern: Address) -> tuple[int, bool]:
-    return len(pattern.host.replace("*", "")), pattern.port is not None
+def _matches(address: Address, pattern: Address) -> bool:
+    if pattern.path and not f"{normpath(unquote(address.path))}/".startswith(f"{pattern.path}/"):
+        return False
+    return pattern.port in (None, address.port) and fnmatchcase(address.host, pattern.host)
+
+
+def _exactness(pattern: Address) -> tuple[int, int, bool]:
+    return len(pattern.path), len(pattern.host.replace("*", "")), pattern.port is not None
 
 
 def _read(name: str, entries: Iterable[str]) -> list[Address]:
@@ -68,11 +78,13 @@ def _read(name: str, entries: Iterable[str]) -> list[Address]:
 def _pattern(name: str, entry: object) -> Address:
     if not isinstance(entry, str):
         raise TypeError(f"{name} must be a str, not {type(entry).__name__}")
-    text = entry.strip()
-    pattern = Address.of(f"//{text}")
-    if not (pattern.host and _HOST.fullmatch(re.sub(r":[1-9]\d*$", "", text))):
+    place, _, path = entry.strip().partition("/")
+    pattern = Address.of(f"//{place}")
+    is_host = pattern.host and _HOST.fullmatch(re.sub(r":[1-9]\d*$", "", place))
+    if not is_host or re.search("[*?#]", path):
         raise ValueError(  # without the entry, which may be a URL with a key in it
-            f"{name} must be a host or a host and port, with no scheme or path, such as "
-            '"api.openai.com", "127.0.0.1:8000" or "*.openai.azure.com"'
+            f"{name} must be a host or a host and port, with no scheme, such as "
+            '"api.openai.com", "127.0.0.1:8000" or "*.openai.azure.com". An ignored one may '
+            'end in a plain path, as "api.openai.com/v1/traces" does.'
         )
-    return pattern
+    return pattern._replace(path=f"/{path}".rstrip("/"))

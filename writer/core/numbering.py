@@ -1,25 +1,10 @@
-"""The ids and the number that an attempt gets when its caller gives none."""
+"""The number that an attempt gets when its caller gives none."""
 
-import hashlib
 from functools import lru_cache
 
-from provider_journal.schemas.limits import MAX_ATTEMPT_NUMBER, MAX_ID_CHARS
+from provider_journal.schemas.limits import MAX_ATTEMPT_NUMBER
 
 _REMEMBERED_EXECUTIONS = 4096
-
-
-def default_execution_id(processing_run_id: str, agent_stage: str) -> str:
-    """The same in every process, so that a job that is delivered again goes on counting."""
-    return child_execution_id(_escaped(processing_run_id), agent_stage)
-
-
-def child_execution_id(parent_execution_id: str, agent_stage: str) -> str:
-    joined = f"{parent_execution_id}/{_escaped(agent_stage)}"
-    return joined if len(joined) <= MAX_ID_CHARS else hashlib.sha256(joined.encode()).hexdigest()
-
-
-def _escaped(name: str) -> str:
-    return name.replace("%", "%25").replace("/", "%2F")
 
 
 class Counter:
