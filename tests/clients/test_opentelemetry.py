@@ -1,6 +1,8 @@
 """Spans and metrics, with the real SDK and its instrumentation of each library."""
 
 import contextlib
+import subprocess
+import sys
 from importlib import import_module
 
 import httpx
@@ -100,7 +102,13 @@ def test_waits_and_refusals_are_counted(otel, everything, journal, run, server):
     ] * 2
 
 
-@pytest.mark.parametrize("is_first", [True, False], ids=["theirs first", "ours first"])
+@pytest.mark.slow
+def test_its_instrumentation_may_come_first():
+    """Only a new process has none of our hooks yet."""
+    for kind in ("-Httpx]", "-AsyncHttpx]", "-Requests]", "-Urllib3]", "-Aiohttp]"):
+        subprocess.run([sys.executable, "-m", "pytest", __file__, f"-k={kind}"], check=True)
+
+
 @pytest.mark.parametrize(
     ("module", "name", "kind"),
     [
@@ -111,17 +119,13 @@ def test_waits_and_refusals_are_counted(otel, everything, journal, run, server):
         ("aiohttp_client", "AioHttpClientInstrumentor", libraries.Aiohttp),
     ],
 )
-def test_beside_its_instrumentation(
-    otel, journal, run, server, stored, module, name, kind, is_first
-):
+def test_beside_its_instrumentation(otel, journal, run, server, stored, module, name, kind):
+    """The tests before this one have put our hooks in place, so theirs come on top."""
     theirs = getattr(import_module(f"opentelemetry.instrumentation.{module}"), name)()
     server.answers += [counted(b"traced"), counted(b"not traced")]
     with contextlib.ExitStack() as undo:
-        if is_first:
-            theirs.instrument(skip_dep_check=True)
+        theirs.instrument(skip_dep_check=True)
         undo.enter_context(instrument_all(providers=[server.host]))
-        if not is_first:
-            theirs.instrument(skip_dep_check=True)
         library = undo.enter_context(contextlib.closing(kind()))
         with journal.attempt(run, agent_stage="PARSING"):
             try:

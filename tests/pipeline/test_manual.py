@@ -1,12 +1,15 @@
-"""Runs the examples of the README, docs/writing.md and docs/data-contract.md."""
+"""Runs the examples of the README, and of the pages on writing."""
 
 import re
 import shlex
+from itertools import groupby
+from operator import itemgetter
 
 import pytest
 
+from provider_journal.writer.adapters import gate
 from tests.sdks.answers import chat_chunk
-from tests.support.evidence import attempts_of, records_of
+from tests.support.evidence import attempts_of, body_of, records_of
 from tests.support.manual import examples
 from tests.support.stack import ROOT, cli
 
@@ -15,6 +18,7 @@ from tests.support.stack import ROOT, cli
 def with_own_ids(stack, run, monkeypatch):
     monkeypatch.setenv("PROVIDER_JOURNAL_URL", stack.url)
     monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr(gate, "POLICIES", [])  # the examples do not undo instrument_all
     return lambda text: text.replace("hotel-7", run.tenant_id).replace(
         "run-1", run.processing_run_id
     )
@@ -27,7 +31,7 @@ def test_the_readme(stack, provider, with_own_ids, monkeypatch, capsys):
     monkeypatch.setenv("OPENAI_BASE_URL", url.removesuffix("/chat/completions"))
     monkeypatch.setenv("OPENAI_API_KEY", "not-a-key")
     [program] = examples("README.md")
-    exec(with_own_ids(program), {})
+    exec(with_own_ids(program).replace("api.openai.com", "127.0.0.1"), {})
     assert re.fullmatch(r"Booked\. v1:[0-9a-f]{64}\n", capsys.readouterr().out)
 
     commands = with_own_ids(examples("README.md", "sh")[1]).splitlines()
@@ -42,12 +46,28 @@ def test_writing_and_rebuilding(provider, run, with_own_ids, lifecycle):
     for example in [*examples("docs/writing.md"), *examples("docs/data-contract.md")]:
         exec(with_own_ids(example), names)
     names["journal"].close()
+    gate.POLICIES.clear()  # the service too is at 127.0.0.1
 
     document = lifecycle(run)
-    assert [len(attempt["exchanges"]) for attempt in attempts_of(document)] == [1, 2, 1]
-    for key in [(1, 1), (2, 1), (2, 2), (3, 1)]:
-        records = [r for r in records_of(document) if (r["attempt"], r["exchange"]) == key]
-        assert names["body_of"](records) == body
+    assert [len(attempt["exchanges"]) for attempt in attempts_of(document)] == [1, 2, 1, 1]
+    assert bodies(document, names["body_of"]) == [body] * 5
+
+
+def test_clients_and_tracing(provider, run, with_own_ids, lifecycle):
+    names = {"PROVIDER_URL": provider.serve(b"data: 1\n\n")}
+    for page in ("docs/clients.md", "docs/tracing.md"):
+        for example in examples(page):
+            exec(with_own_ids(example), names)
+        names["journal"].close()
+
+    document = lifecycle(run)
+    assert [len(attempt["exchanges"]) for attempt in attempts_of(document)] == [1, 1, 1, 0]
+    assert bodies(document, body_of) == [b"data: 1\n\n"] * 3
+
+
+def bodies(document, rebuild):
+    exchange = itemgetter("execution_id", "attempt", "exchange")
+    return [rebuild(list(rs)) for key, rs in groupby(records_of(document), exchange) if key[2]]
 
 
 @pytest.mark.parametrize(
