@@ -71,8 +71,9 @@ class Exchange:
         labelling = Labelling(head, info.dialects, known, log_fault)
         if labelling.has_users_dialect:
             self._outbox.label_reader.context = copy_context()
+        length = given.get("content-length")
         body = BodyRecorder(
-            head, labelling, info.body_kind, is_empty=given.get("content-length") == "0"
+            head, labelling, info.body_kind, content_length=length, split=info.split
         )
         if "content-encoding" in kept and not is_decoded:
             self._decoder = Decoder(kept["content-encoding"])

@@ -6,7 +6,8 @@ from provider_journal.agents.errors import BadResponse, RunFailed
 from provider_journal.agents.position import Position
 from provider_journal.agents.provider import Provider
 from provider_journal.agents.requests import OpenResponse, Requests
-from provider_journal.writer.core.sse import Block, Splitter
+from provider_journal.writer.core.splitters.base import Block
+from provider_journal.writer.core.splitters.sse import ServerSentEvents
 
 _AFTER_THE_ANSWER_S = 2.0  # for closing events, or for an error that withdraws the answer
 
@@ -36,12 +37,12 @@ class RunStream:
                 "the response is not an event stream; a gateway may have sent it",
                 may_still_run=True,
             )
-        splitter = Splitter()
+        splitter = ServerSentEvents()
         while not self.is_over and (chunk := await response.read()) is not None:
             for block in splitter.feed(chunk):
                 if block.framing is not None and not self.is_over:
                     await self._take(block, response)
-        self.broke = not self.is_over and bool(splitter.finish().strip())
+        self.broke = not self.is_over and bool(splitter.finish().raw.strip())
 
     async def show_the_rest(self, answer: str) -> None:
         """Complete the caller's text, if the answer begins as the latest message shown did."""

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from provider_journal.query.analysis.aws_events import messages_in
-from provider_journal.writer.core.sse import Splitter
+from provider_journal.writer.core.splitters.sse import ServerSentEvents
 
 DONE = object()  # stands for the data `[DONE]`
 
@@ -39,7 +39,7 @@ def parse(text: str) -> Any:
 def events_in_body(text: str) -> Iterator[tuple[str, Any]]:
     """Each with its SSE type: those of an event stream, a JSON array, JSON lines, or one value."""
     if _SSE.match(text):
-        splitter = Splitter()
+        splitter = ServerSentEvents()
         for start in range(0, len(text), _PIECE_CHARS):
             for block in splitter.feed(text[start : start + _PIECE_CHARS].encode()):
                 if block.framing:

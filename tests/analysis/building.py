@@ -14,7 +14,8 @@ from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import Fact, Record
 from provider_journal.testing.memory_store import MemoryStore
 from provider_journal.writer.core.labelling import Labelling
-from provider_journal.writer.core.sse import Block, Splitter
+from provider_journal.writer.core.splitters.base import Block
+from provider_journal.writer.core.splitters.sse import ServerSentEvents
 
 S = 1_000_000
 SSE, JSON = "text/event-stream", "application/json"
@@ -89,7 +90,7 @@ class BuiltAttempt:
         )
 
     def _receive(self, number, head, parts):
-        labelling, splitter, body = Labelling(head), Splitter(), b""
+        labelling, splitter, body = Labelling(head), ServerSentEvents(), b""
         is_stream = head.status == 200 and head.headers.get("content-type") == SSE
 
         def keep(kind, block):
@@ -113,7 +114,7 @@ class BuiltAttempt:
                 body += part
         if not is_stream:
             keep(None if head.status == 200 else "HTTP_ERROR_RESPONSE", Block(body))
-        elif tail := splitter.finish():
+        elif tail := splitter.finish().raw:
             keep("STREAM_FRAGMENT", Block(tail))
 
 

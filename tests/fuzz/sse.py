@@ -7,7 +7,7 @@ import atheris
 
 with atheris.instrument_imports(include=["provider_journal"]):
     from provider_journal.schemas.framing import rebuild
-    from provider_journal.writer.core.sse import Splitter
+    from provider_journal.writer.core.splitters.sse import ServerSentEvents
 
 from tests.fuzz.running import fuzz
 
@@ -37,7 +37,7 @@ def standard_events(stream):
 
 def check(data):
     sizes, stream = data[:4], data[4:]
-    splitter, blocks, start, turn = Splitter(), [], 0, 0
+    splitter, blocks, start, turn = ServerSentEvents(), [], 0, 0
     while start < len(stream):
         end = start + sizes[turn % 4] + 1
         chunk = stream[start:end]
@@ -46,7 +46,8 @@ def check(data):
     assert splitter.held_bytes <= 3 * len(stream)
 
     assert (
-        b"".join(rebuild(each.framing, each.raw) for each in blocks) + splitter.finish() == stream
+        b"".join(rebuild(each.framing, each.raw) for each in blocks) + splitter.finish().raw
+        == stream
     )
     events = [each for each in blocks if each.framing is not None]
     assert [(e.raw, e.event_type, e.event_id) for e in events] == list(standard_events(stream))

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from provider_journal.agents import LangGraph, RequestFailed, RunFailed, RunTimedOut
-from provider_journal.writer.core.sse import Splitter
+from provider_journal.writer.core.splitters.sse import ServerSentEvents
 from tests.providers.cutting_proxy import cutting_proxy, event_id
 from tests.providers.langgraph_server import LangGraphServer
 from tests.providers.reading import of_kind, raws
@@ -35,7 +35,9 @@ def assert_whole(caller, server, answer):
     with httpx.Client(trust_env=False) as client:
         assert [run["run_id"] for run in client.get(runs).json()] == [answer.run_id]
         replayed = client.get(f"{runs}/{answer.run_id}/stream", headers={"Last-Event-ID": "-1"})
-    sent = [(each.event_id, each.raw.decode()) for each in Splitter().feed(replayed.content)]
+    sent = [
+        (each.event_id, each.raw.decode()) for each in ServerSentEvents().feed(replayed.content)
+    ]
     attempt, records = caller.stored()
     kept = [(each["provider_event_id"], each["raw"]) for each in of_kind(records, "PUBLIC_EVENT")]
     assert list(dict.fromkeys(kept)) == list(dict.fromkeys(sent))

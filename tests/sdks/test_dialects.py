@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from provider_journal import Labels, ResponseHead
 from provider_journal.writer.core.labelling import Labelling
-from provider_journal.writer.core.sse import Splitter
+from provider_journal.writer.core.splitters.sse import ServerSentEvents
 from tests.sdks.recordings import STREAMS, needs_recordings
 
 
@@ -24,7 +24,7 @@ def labels_of(events, request="POST /", status=200, headers=None):
 
 
 def recorded_events(name):
-    blocks = Splitter().feed((STREAMS / f"{name}.sse").read_bytes())
+    blocks = ServerSentEvents().feed((STREAMS / f"{name}.sse").read_bytes())
     return [(block.event_type, block.raw) for block in blocks if block.framing]
 
 

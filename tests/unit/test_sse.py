@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provider_journal.schemas.framing import rebuild
-from provider_journal.writer.core.sse import Splitter
+from provider_journal.writer.core.splitters.sse import ServerSentEvents
 from tests.support.sse import CASES, as_chromium_shows, sse_like_bytes
 
 
 def split(body, cuts=()):
-    splitter, edges = Splitter(), [0, *sorted(cuts), len(body)]
+    splitter, edges = ServerSentEvents(), [0, *sorted(cuts), len(body)]
     blocks = [block for a, b in pairwise(edges) for block in splitter.feed(body[a:b])]
-    return blocks, splitter.finish()
+    return blocks, splitter.finish().raw
 
 
 def events(blocks):
@@ -54,7 +54,7 @@ def test_the_short_cut_changes_nothing(before, after, values):
     def by_the_long_way(chunk):  # no short cut starts inside an event
         return [*plain.feed(chunk[:1]), *plain.feed(chunk[1:])]
 
-    quick, plain = Splitter(), Splitter()
+    quick, plain = ServerSentEvents(), ServerSentEvents()
     events = [before + value + after for value in [b"first", *values]]
     for chunk in [*events, events[0], b"".join(events)]:
         assert quick.feed(chunk) == by_the_long_way(chunk)
@@ -62,7 +62,7 @@ def test_the_short_cut_changes_nothing(before, after, values):
 
 
 def test_the_short_cut_is_taken_for_events_like_the_last():
-    splitter = Splitter()
+    splitter = ServerSentEvents()
     [first] = splitter.feed(b"event: delta\ndata: a\n\n")
     blocks = splitter.feed(b"event: delta\ndata: b\n\nevent: delta\ndata: c\n\n")
     assert [block.raw for block in blocks] == [b"b", b"c"]
@@ -70,13 +70,13 @@ def test_the_short_cut_is_taken_for_events_like_the_last():
 
 
 def test_an_event_comes_with_the_cr_that_ends_it_and_the_lf_starts_the_next():
-    splitter = Splitter()
+    splitter = ServerSentEvents()
     assert [block.raw for block in splitter.feed(b"data: a\r\n\r")] == [b"a"]
     assert [block.framing for block in splitter.feed(b"\ndata:b\n\n")] == ["\ndata:%s\n\n"]
 
 
 def test_a_framing_escapes_what_could_be_taken_for_a_slot_or_not_be_stored():
-    [block] = Splitter().feed(b": 100%s\x00\xff\ndata: 5%s\n\n")
+    [block] = ServerSentEvents().feed(b": 100%s\x00\xff\ndata: 5%s\n\n")
     assert (block.framing, block.raw) == (": 100%25s%00%FF\ndata: %s\n\n", b"5%s")
 
 

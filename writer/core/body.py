@@ -9,25 +9,8 @@ from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.records import Ending, RecordKind
 from provider_journal.writer.core.credentials import issues_a_credential
 from provider_journal.writer.core.labelling import Labelling
-from provider_journal.writer.core.sse import Block, Splitter
-
-
-class WholeBody:
-    """The splitter for a body that is not a stream: it holds everything until the end."""
-
-    def __init__(self) -> None:
-        self._body = bytearray()
-
-    @property
-    def held_bytes(self) -> int:
-        return len(self._body)
-
-    def feed(self, chunk: bytes) -> list[Block]:
-        self._body += chunk
-        return []
-
-    def finish(self) -> bytes:
-        return bytes(self._body)
+from provider_journal.writer.core.splitters.base import Block
+from provider_journal.writer.core.splitters.choice import BodySplitter
 
 
 class BodyRecorder:
@@ -37,24 +20,18 @@ class BodyRecorder:
         labelling: Labelling,
         kind: BodyKind | None,
         *,
-        is_empty: bool = False,
+        content_length: str | None = None,
+        split: bool = False,
     ) -> None:
         self.head = head
         self.labelling = labelling
         self.is_error = not 200 <= head.status < 300
         self.last_read_at: int | None = None
-        self.kind: RecordKind | None  # of what is held at the end; with None, the dialect says
-        self._splitter: Splitter | WholeBody
-        self._is_empty = is_empty or head.method == "HEAD" or head.status in (204, 205)
+        self._is_empty = content_length == "0" or head.method == "HEAD" or head.status in (204, 205)
         self._is_withheld = False
         self._last_blocks: Sequence[Block] = ()
-        media_type = head.headers.get("content-type", "").partition(";")[0].strip().lower()
-        if self.is_error:
-            self.kind, self._splitter = "HTTP_ERROR_RESPONSE", WholeBody()
-        elif media_type == "text/event-stream":
-            self.kind, self._splitter = "STREAM_FRAGMENT", Splitter()
-        else:
-            self.kind, self._splitter = kind, WholeBody()
+        self._body_kind = kind
+        self._splitter = BodySplitter(head, split=split, has_length=content_length is not None)
 
     @property
     def held_bytes(self) -> int:
@@ -73,6 +50,12 @@ class BodyRecorder:
     def has_had_its_last_event(self) -> bool:
         return any(dialects.is_last_event(b.event_type, b.raw) for b in self._last_blocks)
 
+    def kind_of(self, block: Block) -> RecordKind | None:
+        """With None, the dialect says."""
+        if self._splitter.is_stream:
+            return "PUBLIC_EVENT" if block.framing else "STREAM_FRAGMENT"
+        return "HTTP_ERROR_RESPONSE" if self.is_error else self._body_kind
+
     def feed(self, at: int, data: bytes) -> list[Block]:
         """The blocks that `data` completes."""
         self.last_read_at = at
@@ -83,14 +66,14 @@ class BodyRecorder:
 
     def finish(self, ending: Ending, undecodable: bytes) -> list[Block]:
         """A stream's unfinished tail or a whole body, and then any read that failed to decode."""
-        pieces = [piece for piece in (self._splitter.finish(), undecodable) if piece]
-        if isinstance(self._splitter, WholeBody):
-            self._is_withheld = any(issues_a_credential(self.head, piece) for piece in pieces)
+        blocks = [block for block in (self._splitter.finish(), Block(undecodable)) if block.raw]
+        if not self._splitter.is_stream:
+            self._is_withheld = any(issues_a_credential(self.head, block.raw) for block in blocks)
             if self._is_withheld:
                 return []
-            if not pieces and (self.is_error or ending == "COMPLETED"):
+            if not blocks and (self.is_error or ending == "COMPLETED"):
                 return [Block(b"")]  # an empty body is evidence too
-        return [Block(piece) for piece in pieces]
+        return blocks
 
 
 def check_size(size: int) -> None:

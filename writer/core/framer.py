@@ -18,7 +18,7 @@ from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import ExchangeFacts, Fact, Record, RecordKind
 from provider_journal.schemas.text import safe_label
 from provider_journal.writer.core.labelling import Labelling
-from provider_journal.writer.core.sse import Block
+from provider_journal.writer.core.splitters.base import Block
 
 FRAME_BYTES = 256 * 1024
 ENTRY_BYTES = 128  # a guess at the labels, which also bounds a frame of empty events

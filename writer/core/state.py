@@ -19,7 +19,7 @@ from provider_journal.schemas.replies import Reply, Verdict
 from provider_journal.writer.core.body import BodyRecorder, check_size
 from provider_journal.writer.core.framer import Checkpoint, Framer, Unlabelled
 from provider_journal.writer.core.outcomes import outcome_of, type_of
-from provider_journal.writer.core.sse import Block
+from provider_journal.writer.core.splitters.base import Block
 
 NO_RESPONSE = (
     "the exchange ended without a response, so it has no evidence. "
@@ -156,7 +156,7 @@ class AttemptState:
             read_at = body.last_read_at or at
             for block in body.finish(ending, undecodable):
                 self._try_to_add(
-                    Unlabelled(body.kind, exchange.number, read_at, block, body.labelling)
+                    Unlabelled(body.kind_of(block), exchange.number, read_at, block, body.labelling)
                 )
             self._has_read_an_answer |= body.is_an_answer
         self.framer.add_fact(

@@ -9,25 +9,14 @@ The rules are those of the HTML standard's EventSource, and two of our own:
 
 import re
 
-import msgspec
-
 from provider_journal.schemas.framing import SLOT, escape, rebuild, unescape
+from provider_journal.writer.core.splitters.base import BOM, Block
 
-_BOM = b"\xef\xbb\xbf"
 _LINE_ENDS = b"\r\n"
 _PLAIN_EVENT = re.compile(r"(\w[^%]{0,200} )%s([^%]{0,200}\n)")  # one slot, and no escapes
 
 
-class Block(msgspec.Struct, frozen=True, gc=False):
-    """An event, or with no framing, bytes that dispatch none."""
-
-    raw: bytes
-    framing: str | None = None
-    event_type: str | None = None
-    event_id: str | None = None
-
-
-class Splitter:
+class ServerSentEvents:
     def __init__(self) -> None:
         self._at_start = True
         self._after_cr = False
@@ -40,7 +29,6 @@ class Splitter:
 
     @property
     def held_bytes(self) -> int:
-        """The size of the unfinished block."""
         return len(self._line) + len(self._framing) + len(self._data)
 
     def feed(self, chunk: bytes) -> list[Block]:
@@ -66,9 +54,9 @@ class Splitter:
         self._line += unfinished
         if lines and self._at_start:
             self._at_start = False
-            if lines[0].startswith(_BOM):
-                self._framing += escape(_BOM)
-                lines[0] = lines[0].removeprefix(_BOM)
+            if lines[0].startswith(BOM):
+                self._framing += escape(BOM)
+                lines[0] = lines[0].removeprefix(BOM)
 
         blocks = []
         for line in lines:
@@ -80,12 +68,12 @@ class Splitter:
         self._repeatable = _around_data(blocks[-1]) if blocks and not self.held_bytes else None
         return blocks
 
-    def finish(self) -> bytes:
+    def finish(self) -> Block:
         """The bytes after the last whole block."""
         block = self._take_block()
         tail = rebuild(block.framing, block.raw) + self._line
         self._line.clear()
-        return tail
+        return Block(tail)
 
     def _read_field(self, line: bytes) -> None:
         text = line.rstrip(_LINE_ENDS)
