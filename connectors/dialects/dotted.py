@@ -6,17 +6,18 @@ from typing import Any
 
 import msgspec
 
-_DECODER = msgspec.json.Decoder(float_hook=Decimal)  # an amount keeps its digits
+_DECODER = msgspec.json.Decoder(float_hook=Decimal)
+_FLOAT_DECODER = msgspec.json.Decoder()
 
 
-def parse(raw: bytes) -> Any:
-    """None unless `raw` is JSON."""
+def parse(raw: bytes | str, *, keeps_digits: bool = True) -> Any:
+    """None unless `raw` is JSON. With `keeps_digits`, an amount such as 1.10 is a Decimal."""
     try:
-        return _DECODER.decode(raw)
+        return (_DECODER if keeps_digits else _FLOAT_DECODER).decode(raw)
     except (ValueError, RecursionError, ArithmeticError):
         pass
     try:  # msgspec refuses half a surrogate pair, which JavaScript servers do send
-        return json.loads(raw, parse_float=Decimal)
+        return json.loads(raw, parse_float=Decimal if keeps_digits else float)
     except (ValueError, RecursionError, ArithmeticError):
         return None
 

@@ -27,20 +27,27 @@ class _Part(Fields, rename="camel"):
     function_call: _Function | NotObject = None
     executable_code: msgspec.Raw = ABSENT
     code_execution_result: msgspec.Raw = ABSENT
+    file_data: msgspec.Raw = ABSENT
+    tool_call: msgspec.Raw = ABSENT
+    tool_response: msgspec.Raw = ABSENT
+    thought_signature: msgspec.Raw = ABSENT
 
 
 class _Content(Fields):
     parts: list[_Part | NotObject] | NotList = None
 
 
-class _Candidate(Fields):
+class _Candidate(Fields, rename="camel"):
     content: _Content | NotObject = None
+    finish_reason: Any = None
 
 
 class _Chunk(Fields, rename="camel"):
     candidates: list[_Candidate | NotObject] | NotList = None
     response_id: Any = None
     create_time: msgspec.Raw = ABSENT  # only Vertex AI sends it
+    prompt_feedback: msgspec.Raw = ABSENT
+    usage_metadata: msgspec.Raw = ABSENT
     error: Any = None
 
 
@@ -67,15 +74,28 @@ def _read_last_part(chunk: _Chunk) -> tuple[str | None, str | None]:
     content = candidate and candidate.content
     parts = content.parts if isinstance(content, _Content) else None
     if not (parts and isinstance(parts, list) and isinstance(part := parts[-1], _Part)):
-        return None, None
+        if candidate and candidate.finish_reason:
+            return "finishReason", None
+        others = {"promptFeedback": chunk.prompt_feedback, "usageMetadata": chunk.usage_metadata}
+        return _first_present(others), None
     if isinstance(part.function_call, _Function):
         return "functionCall", part.function_call.name
     if part.executable_code is not ABSENT:
         return "executableCode", "code_execution"
     if part.code_execution_result is not ABSENT:
         return "codeExecutionResult", "code_execution"
-    if part.inline_data is not ABSENT:
-        return "inlineData", None
-    if part.thought:
+    if part.thought and part.inline_data is ABSENT:
         return "thought", None
-    return None if part.text is ABSENT else "text", None
+    kinds = {
+        "inlineData": part.inline_data,
+        "text": part.text,
+        "fileData": part.file_data,
+        "toolCall": part.tool_call,
+        "toolResponse": part.tool_response,
+        "thoughtSignature": part.thought_signature,
+    }
+    return _first_present(kinds), None
+
+
+def _first_present(fields: dict[str, msgspec.Raw]) -> str | None:
+    return next((name for name, value in fields.items() if value is not ABSENT), None)

@@ -116,8 +116,9 @@ def _find(pattern: re.Pattern[str], paths: tuple[str, ...]) -> str | None:
 
 def _read_event(event_type: str, raw: bytes) -> Labels:
     # A subgraph's events are named like "updates|parent:id".
-    read = _MODES.get(event_type) or _MODES.get(event_type.partition("|")[0])
-    return read(raw) if read else _NO_LABELS
+    mode = event_type.partition("|")[0]
+    labels = _MODES[mode](raw) if mode in _MODES else _NO_LABELS
+    return labels if labels.inner_event_type or not mode else labels._replace(inner_event_type=mode)
 
 
 def _read_messages(raw: bytes) -> Labels:

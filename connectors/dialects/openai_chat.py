@@ -45,13 +45,20 @@ class _Chunk(Fields):
 
 
 _decode = msgspec.json.Decoder(_Chunk).decode
-_DONE = Labels("[DONE]")
 
 
 def labeller(head: ResponseHead, event_type: str | None, raw: bytes) -> Labeller | None:
     if head.path.endswith("/chat/completions") or isinstance(_decode(raw).choices, list):
         return _Completion().label
     return None
+
+
+def _type_by_shape(chunk: _Chunk) -> str | None:
+    """For the servers that leave `object` out, or empty as Azure does in its first chunk."""
+    if not isinstance(chunk.choices, list):
+        return None
+    choice = first(chunk.choices, _Choice)
+    return "chat.completion" if choice and choice.message else "chat.completion.chunk"
 
 
 class _Completion:
@@ -61,12 +68,10 @@ class _Completion:
         self._tools = OpenSteps()  # only the first piece of a call has its name
 
     def label(self, event_type: str | None, raw: bytes) -> Labels:
-        if raw == b"[DONE]":
-            return _DONE
         chunk = _decode(raw)
         if chunk != self._previous:  # with the text skipped, most chunks are alike
             self._labels = Labels(
-                inner_event_type=ERROR if chunk.error else chunk.object or None,
+                inner_event_type=ERROR if chunk.error else chunk.object or _type_by_shape(chunk),
                 step=self._tool_of(chunk),
                 provider_time=spelled(chunk.created),
                 run_id=chunk.id,

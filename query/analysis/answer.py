@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from provider_journal.query.analysis.decoding import DONE, events_in_binary, events_in_body, parse
+from provider_journal.query.analysis.decoding import DONE, event_in, events_in_body
 from provider_journal.query.analysis.dialects import READERS
 from provider_journal.query.analysis.dialects.base import Reader, get
 from provider_journal.query.analysis.dialects.generic import Generic
@@ -42,7 +42,6 @@ class JoinedAnswer:
         said.sequence, said.exchange = record.delivery_sequence, record.exchange
         if not self.reader.is_model:
             said.doing = said.step = None
-        is_text = record.raw_encoding == "utf-8"
         if len(record.raw) > MAX_RECORD_CHARS:
             self.has_unread_record = True
             if self._room:
@@ -50,10 +49,9 @@ class JoinedAnswer:
                     f"A record of over {MAX_RECORD_CHARS:,} characters is not read."
                 )
         elif record.record_kind == "PUBLIC_EVENT":
-            event_type = record.outer_event_type or ""
-            return not is_text or self._read_event(event_type, parse(record.raw), record)
+            return record.raw_encoding != "utf-8" or self._read_event(*event_in(record), record)
         else:
-            for event_type, data in (events_in_body if is_text else events_in_binary)(record.raw):
+            for event_type, data in events_in_body(record):
                 self.event_count += 1
                 self._read_event(event_type, data, record)
         return True
@@ -109,7 +107,8 @@ class JoinedAnswer:
             is_labelled_error = data is None and record.inner_event_type == "error"
             if is_labelled_error or self._is_error(event_type, data):
                 has_message = isinstance(get(data, "message"), str)
-                self.said.fail(data if has_message else get(data, "error") or data or record.raw)
+                text = record.raw if record.raw_encoding == "utf-8" else None
+                self.said.fail(data if has_message else get(data, "error") or data or text)
             self.reader.read(event_type, data)
         except _ODD_SHAPE:
             pass

@@ -135,7 +135,9 @@ class AttemptReader:
         if response.ends_in_cr:  # a read ended between the CR and the LF of the record before
             raw = raw.removeprefix(b"\n")
         response.ends_in_cr = raw.endswith(b"\r")
-        if raw.splitlines()[-1:] == [b""] and not raw.startswith(b"{"):
+        if raw.strip() == b"]":
+            response.is_closed_array = True
+        elif raw.splitlines()[-1:] == [b""] and not raw.startswith(b"{"):
             response.is_stream = True
             self._count_heartbeats(response, 1)
         else:  # an unfinished tail lacks the blank line

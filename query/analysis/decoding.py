@@ -1,74 +1,70 @@
 """A record's content as JSON events. A body may be a stream that was stored as one record."""
 
-import json
 import re
-from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-import msgspec
-
-from provider_journal.query.analysis.aws_events import messages_in
+from provider_journal.connectors.dialects import bedrock, dotted
+from provider_journal.query.shapes import JournalRecord
+from provider_journal.schemas.text import text_to_raw
+from provider_journal.writer.core.splitters.aws import AwsEventStream
+from provider_journal.writer.core.splitters.base import BOM, Block, Splitter
+from provider_journal.writer.core.splitters.json_array import JsonArray
+from provider_journal.writer.core.splitters.json_lines import JsonLines
 from provider_journal.writer.core.splitters.sse import ServerSentEvents
 
 DONE = object()  # stands for the data `[DONE]`
 
-_SSE = re.compile(r"\s*(?:data|event|id|retry)?:")
-_LINE = re.compile(r"[^\n]+")
-_SEPARATOR = re.compile(r"[\s,]*")
-_PIECE_CHARS = 64 * 1024
-_decode = msgspec.json.Decoder().decode
-_decode_next = json.JSONDecoder().raw_decode
+Event = tuple[str, Any]  # its outer type, or empty, and its parsed data
+
+_SSE = re.compile(rb"(?:data|event|id|retry)?:")
+_PIECE_BYTES = 64 * 1024
 
 
-def parse(text: str) -> Any:
+def parse(text: str | bytes) -> Any:
     """None unless `text` is JSON, or `[DONE]`."""
-    if text == "[DONE]":
-        return DONE
-    try:
-        return _decode(text)
-    except (ValueError, RecursionError):
-        pass
-    try:  # msgspec refuses half a surrogate pair, which JavaScript servers do send
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+    is_done = text == ("[DONE]" if isinstance(text, str) else b"[DONE]")
+    return DONE if is_done else dotted.parse(text, keeps_digits=False)
 
 
-def events_in_body(text: str) -> Iterator[tuple[str, Any]]:
-    """Each with its SSE type: those of an event stream, a JSON array, JSON lines, or one value."""
-    if _SSE.match(text):
-        splitter = ServerSentEvents()
-        for start in range(0, len(text), _PIECE_CHARS):
-            for block in splitter.feed(text[start : start + _PIECE_CHARS].encode()):
-                if block.framing:
-                    yield block.event_type or "", parse(block.raw.decode(errors="replace"))
-    elif (text := text.lstrip()).startswith("["):
-        yield from (("", element) for element in _elements(text))
-    elif (whole := parse(text)) is not None:
-        yield "", whole
-    elif text.startswith('{"'):
-        yield from (("", parse(line[0])) for line in _LINE.finditer(text))
+def event_in(record: JournalRecord) -> Event:
+    event_type = record.outer_event_type or ""
+    if (record.framing or "").startswith("%0"):  # only AWS's begins with a binary length
+        return _aws_event(event_type, record.raw.encode(errors="replace"))
+    return event_type, parse(record.raw)
 
 
-def events_in_binary(encoded: str) -> Iterator[tuple[str, Any]]:
-    """Those of an AWS event stream, from a record's base64. Anything else has none."""
-    with suppress(ValueError):
-        for headers, payload in messages_in(b64decode(encoded)):
-            name = headers.get(b":event-type", b"error").decode()
-            data = parse(payload.decode())
-            if name == "chunk" and isinstance(data, dict):  # InvokeModel wraps its model's events
-                name, data = "", parse(b64decode(str(data.get("bytes"))).decode())
-            yield name, data
+def events_in_body(record: JournalRecord) -> Iterator[Event]:
+    """Those of any stream, as far as it came, or the body's one value."""
+    with suppress(ValueError):  # a damaged file, which is for `verify` to name
+        body = text_to_raw(record.raw, record.raw_encoding).removeprefix(BOM).lstrip()
+        if body.startswith(b"\0"):
+            for block in _events_of(AwsEventStream(), body):
+                yield _aws_event(block.event_type or "", block.raw)
+        elif not body.startswith(b"[") and (whole := parse(body)) is not None:
+            yield "", whole
+        elif splitter := _splitter_for(body):
+            for block in _events_of(splitter, body):
+                yield block.event_type or "", parse(block.raw)
 
 
-def _elements(array: str) -> Iterator[Any]:
-    """As many as came whole, as the array may have been cut short."""
-    position = 1
-    while separator := _SEPARATOR.match(array, position):
-        try:
-            element, position = _decode_next(array, separator.end())
-        except (ValueError, RecursionError):
-            return
-        yield element
+def _splitter_for(body: bytes) -> Splitter | None:
+    if _SSE.match(body):
+        return ServerSentEvents()
+    if body.startswith(b"["):
+        return JsonArray()
+    return JsonLines() if body.startswith(b'{"') else None
+
+
+def _events_of(splitter: Splitter, body: bytes) -> Iterator[Block]:
+    for start in range(0, len(body), _PIECE_BYTES):
+        yield from (b for b in splitter.feed(body[start : start + _PIECE_BYTES]) if b.framing)
+    last = splitter.finish()
+    if last.raw.strip() not in (b"", b"]"):  # one that was cut off still shows a stream
+        yield last if last.framing else Block(b"")
+
+
+def _aws_event(event_type: str, payload: bytes) -> Event:
+    event_type, data = bedrock.unwrapped(event_type, payload)
+    return event_type, parse(data)

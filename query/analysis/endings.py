@@ -95,7 +95,7 @@ def _without_a_last_event(
     if response.is_stream or answer.event_count > 1:
         if answer.reader.has_last_event or answer.said.expects_end:
             return ResponseEnding("cut_short", "cut short: its last event never came")
-        if response.is_stream:
+        if response.is_stream and not response.is_closed_array:
             return ResponseEnding("unknown", "unknown: it closed cleanly, with no known last event")
     if "eventstream" in media_type:
         return ResponseEnding("unknown", "unknown: no last event of a known dialect came")

@@ -17,6 +17,7 @@ STOPPED_EARLY = (
     *OUT_OF_TOKENS,
     *("content_filter", "refusal", "model_context_window_exceeded", "cancelled"),
     *("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "MALFORMED_FUNCTION_CALL"),
+    *("guardrail_intervened", "content_filtered", "incomplete", "budget_exceeded"),
 )
 
 

@@ -32,6 +32,7 @@ class Response:
         self.heartbeats = 0  # since its latest record
         self.ends_in_cr = False
         self.is_stream = False
+        self.is_closed_array = False
         self.is_one_lump = False  # a stream that was stored as one body, with only its end's time
         self.snapshot: JournalRecord | None = None  # without its content
         self.run_id: str | None = None
@@ -96,9 +97,8 @@ class Response:
         self._note(at)
 
     def add_tail(self, record: JournalRecord, at: int) -> None:
-        """Some servers answer a request for a stream with bare JSON."""
         self.is_stream = True
-        if record.raw.lstrip().startswith("{"):
+        if record.raw.lstrip().startswith("{"):  # some answer a request for a stream with bare JSON
             self.answer.read(record)
             self._note(at)
 

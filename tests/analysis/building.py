@@ -13,9 +13,8 @@ from provider_journal.schemas.frames import Frame
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import Fact, Record
 from provider_journal.testing.memory_store import MemoryStore
+from provider_journal.writer.core.body import BodyRecorder
 from provider_journal.writer.core.labelling import Labelling
-from provider_journal.writer.core.splitters.base import Block
-from provider_journal.writer.core.splitters.sse import ServerSentEvents
 
 S = 1_000_000
 SSE, JSON = "text/event-stream", "application/json"
@@ -77,7 +76,8 @@ class BuiltAttempt:
             self.facts.append(
                 Fact("RESPONSE_STARTED", run.now, number, status=status, headers=headers)
             )
-            self._receive(number, ResponseHead(method, path, status, headers), parts)
+            head = ResponseHead(method, path, status, headers)
+            self._receive(number, head, parts, options.get("split", False))
         if ending:
             self.facts.append(Fact("EXCHANGE_ENDED", run.now, number, ending=ending))
 
@@ -89,11 +89,12 @@ class BuiltAttempt:
             Fact("CLOSED", self._run.now, outcome=outcome, record_count=len(self.records))
         )
 
-    def _receive(self, number, head, parts):
-        labelling, splitter, body = Labelling(head), ServerSentEvents(), b""
-        is_stream = head.status == 200 and head.headers.get("content-type") == SSE
+    def _receive(self, number, head, parts, split):
+        labelling = Labelling(head)
+        body = BodyRecorder(head, labelling, None, split=split)
 
-        def keep(kind, block):
+        def keep(block):
+            kind = body.kind_of(block)
             is_fragment = kind == "STREAM_FRAGMENT"
             labels = (
                 labelling.read_ids() if is_fragment else labelling.read(block.event_type, block.raw)
@@ -105,17 +106,13 @@ class BuiltAttempt:
             )
 
         for part in parts:
-            if not isinstance(part, bytes):
-                self._run.wait(part)
-            elif is_stream:
-                for block in splitter.feed(part):
-                    keep("PUBLIC_EVENT" if block.framing else "STREAM_FRAGMENT", block)
+            if isinstance(part, bytes):
+                for block in body.feed(self._run.now, part):
+                    keep(block)
             else:
-                body += part
-        if not is_stream:
-            keep(None if head.status == 200 else "HTTP_ERROR_RESPONSE", Block(body))
-        elif tail := splitter.finish().raw:
-            keep("STREAM_FRAGMENT", Block(tail))
+                self._run.wait(part)
+        for block in body.finish("COMPLETED", b""):
+            keep(block)
 
 
 def one_request(path, parts, **options):

@@ -1,33 +1,19 @@
-"""AWS event streams, which are stored as one body. botocore's parser is the reference."""
+"""AWS event streams, split and as one body. botocore's parser is the reference."""
 
 import base64
 import json
-import struct
-import zlib
 
+import pytest
 from botocore.eventstream import EventStreamBuffer
 
 from tests.analysis.building import one_request, said, text_of
 from tests.analysis.turns import DIALECTS, TEXT
 from tests.sdks.recordings import STREAMS, needs_recordings
-
-AWS = "application/vnd.amazon.eventstream"
-
-
-def message(name, data, kind="event"):
-    texts = {":message-type": kind, f":{kind}-type": name}
-    headers = b"\x01n\x04\0\0\0\x07" + b"".join(
-        bytes([len(k)]) + k.encode() + struct.pack(">BH", 7, len(v)) + v.encode()
-        for k, v in texts.items()
-    )
-    payload = json.dumps(data).encode()
-    whole = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
-    whole += zlib.crc32(whole).to_bytes(4) + headers + payload
-    return whole + zlib.crc32(whole).to_bytes(4)
+from tests.support.formats import AWS, aws_message
 
 
 def delta(index, **fields):
-    return message("contentBlockDelta", {"contentBlockIndex": index, "delta": fields})
+    return aws_message("contentBlockDelta", {"contentBlockIndex": index, "delta": fields})
 
 
 TOOL = {"toolUse": {"name": "rooms", "toolUseId": "t1"}}
@@ -35,15 +21,20 @@ TURN = [
     delta(0, reasoningContent={"text": "Hm."}),
     delta(1, text="Two "),
     delta(1, text="nights"),
-    message("contentBlockStart", {"contentBlockIndex": 2, "start": TOOL}),
+    aws_message("contentBlockStart", {"contentBlockIndex": 2, "start": TOOL}),
     delta(2, toolUse={"input": "{}"}),
-    message("messageStop", {"stopReason": "tool_use"}),
+    aws_message("messageStop", {"stopReason": "tool_use"}),
 ]
 
 
-def analysed(*parts):
-    analysis = one_request("/model/m/converse-stream", parts, content_type=AWS)
-    return analysis, analysis.attempts[0].requests[0]
+@pytest.fixture(params=[True, False], ids=["split", "whole"])
+def analysed(request):
+    def analysed(*parts):
+        path = "/model/m/converse-stream"
+        analysis = one_request(path, parts, content_type=AWS, split=request.param)
+        return analysis, analysis.attempts[0].requests[0]
+
+    return analysed
 
 
 def by_botocore(body):
@@ -51,7 +42,7 @@ def by_botocore(body):
     return [json.loads(each.payload) for each in buffer]
 
 
-def test_text_reasoning_and_a_tool_call():
+def test_text_reasoning_and_a_tool_call(analysed):
     assert len(by_botocore(b"".join(TURN))) == len(TURN)
     analysis, request = analysed(*TURN)
     assert (text_of(analysis), text_of(analysis, "reasoning")) == ("Two nights", "Hm.")
@@ -59,7 +50,7 @@ def test_text_reasoning_and_a_tool_call():
     assert request.ending.text == "finished (tool_use)"
 
 
-def test_a_stream_that_is_cut_anywhere_or_damaged_has_not_finished():
+def test_a_stream_that_is_cut_anywhere_or_damaged_has_not_finished(analysed):
     body = b"".join(TURN)
     for length in range(1, len(body), 7):
         analysis, request = analysed(body[:length])
@@ -69,22 +60,22 @@ def test_a_stream_that_is_cut_anywhere_or_damaged_has_not_finished():
     assert (text_of(analysis), request.ending.kind) == ("Two ", "cut_short")
 
 
-def test_an_exception_inside_the_200():
+def test_an_exception_inside_the_200(analysed):
     _, request = analysed(
-        TURN[1], message("throttlingException", {"message": "Slow."}, "exception")
+        TURN[1], aws_message("throttlingException", {"message": "Slow."}, "exception")
     )
     assert request.ending.text == "an error inside the 200: Slow."
 
 
-def test_invoke_model_carries_the_models_own_events():
+def test_invoke_model_carries_the_models_own_events(analysed):
     events = [part for part in DIALECTS["anthropic"].stream("r") if isinstance(part, bytes)]
     inner = [base64.b64encode(each.split(b"data: ")[1].strip()).decode() for each in events]
-    analysis, request = analysed(*(message("chunk", {"bytes": each}) for each in inner))
+    analysis, request = analysed(*(aws_message("chunk", {"bytes": each}) for each in inner))
     assert (text_of(analysis), request.ending.kind) == (TEXT, "finished")
 
 
 @needs_recordings
-def test_a_real_stream_equals_what_botocore_reads():
+def test_a_real_stream_equals_what_botocore_reads(analysed):
     body = (STREAMS / "bedrock-binary.bin").read_bytes()
     events, (analysis, request) = by_botocore(body), analysed(body)
     text = "".join(each["delta"]["text"] for each in events if "delta" in each)

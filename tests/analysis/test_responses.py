@@ -1,6 +1,5 @@
 """How single responses ended, and what they said."""
 
-import base64
 import json
 import random
 
@@ -27,6 +26,7 @@ from tests.analysis.building import (
 )
 from tests.analysis.turns import DIALECTS, event, paused
 from tests.sdks.recordings import STREAMS, needs_recordings
+from tests.support.formats import STREAM_CASES
 
 CHAT = DIALECTS["chat"].path
 
@@ -39,15 +39,12 @@ def calls_of(analysis):
     return [(each.name, json.loads(each.text)) for each in said(analysis, "tool_call")]
 
 
-def case(name):
-    cases = json.loads((STREAMS.parent / "stream-cases.json").read_text())
-    [found] = [each for each in cases if each["name"] == name]
-    parts = [part.encode() if isinstance(part, str) else part for part in found["parts"]]
-    parts = [base64.b64decode(part["base64"]) if isinstance(part, dict) else part for part in parts]
-    return one_request(found["path"], parts, content_type=found["content_type"])
+def case(name, split=False):
+    it = STREAM_CASES[name]
+    return one_request(it["path"], it["parts"], content_type=it["content_type"], split=split)
 
 
-@needs_recordings
+@pytest.mark.parametrize("split", [True, False])
 @pytest.mark.parametrize(
     ("name", "text", "ending"),
     [
@@ -70,12 +67,36 @@ def case(name):
         ("A2A task that fails", "", "an error inside the 200: the task's state is failed"),
     ],
 )
-def test_text_and_ending(name, text, ending):
-    analysis = case(name)
+def test_text_and_ending(name, text, ending, split):
+    analysis = case(name, split)
     assert (text_of(analysis), request_of(analysis).ending.text) == (text, ending)
 
 
-@needs_recordings
+@pytest.mark.parametrize(
+    ("name", "split", "owner"),
+    [
+        ("SSE with no content type", False, "writing"),
+        ("SSE sent as JSON", False, "writing"),
+        ("JSON lines", True, "writing"),
+        ("JSON lines", False, "unknown"),
+        ("A streamed JSON array", True, "writing"),
+        ("A streamed JSON array", False, "unknown"),
+        ("AWS event stream", True, "awaiting_output"),
+        ("AWS event stream", False, "unknown"),
+    ],
+)
+def test_a_pause_is_placed_only_in_a_stream_that_was_split(name, split, owner):
+    assert top(case(name, split)) == (owner, None, 1)
+
+
+def test_sse_that_the_release_stored_as_one_body_is_still_read():
+    run, body = BuiltRun(), b"".join(STREAM_CASES["SSE sent as JSON"]["parts"][::2])
+    (attempt := run.attempt()).request(CHAT, [b"{}"], content_type=JSON)
+    attempt.records[0] = attempt.records[0]._replace(raw=body)
+    analysis = run.analysis()
+    assert (text_of(analysis), request_of(analysis).ending.text) == ("Two ", "finished (stop)")
+
+
 def test_times_tokens_and_tools():
     silence = case("Keep-alive comments with no blank line").headline.longest
     assert (silence.duration_us, silence.heartbeats) == (1_500_000, 5)

@@ -43,8 +43,8 @@ def lines(text):
 
 
 LANGGRAPH_OPENING = """
-    2 -; 2 AIMessageChunk in plan; 1 updates in plan; 1 -; 1 tool in tools; 1 updates in tools
-    1 -; 1 progress in slow; 1 updates in slow"""
+    1 metadata; 1 values; 2 AIMessageChunk in plan; 1 updates in plan; 1 values
+    1 tool in tools; 1 updates in tools; 1 values; 1 progress in slow; 1 updates in slow"""
 RESPONSES_TEXT = """
     1 response.output_item.added; 1 response.content_part.added; {} response.output_text.delta
     1 response.output_text.done; 1 response.content_part.done; 1 response.output_item.done
@@ -124,7 +124,7 @@ RECORDINGS = {
     "gemini-thinking-crlf": ("beHBaJfEMIi-qtsP3769-Q8", "4 thought; 19 text"),
     "langgraph-run-shared-ids": (
         "01a2accf-1d61-7356-8da9-f5508a6def03",
-        LANGGRAPH_OPENING + "; 12 AIMessageChunk in answer; 1 updates in answer; 1 -",
+        LANGGRAPH_OPENING + "; 12 AIMessageChunk in answer; 1 updates in answer; 1 values",
     ),
     "langgraph-error-inside-200": (
         "01a2accf-d91f-73f9-b326-d6e76a08a6dc",
@@ -132,8 +132,8 @@ RECORDINGS = {
     ),
     "langgraph-heartbeat": (
         "01a2accf-871c-7269-8200-06cc6a7dcdf7",
-        """1 -; 1 updates in plan; 1 updates in tools; 1 progress in slow; 1 updates in slow
-        1 updates in answer""",
+        """1 metadata; 1 updates in plan; 1 updates in tools; 1 progress in slow
+        1 updates in slow; 1 updates in answer""",
     ),
 }
 
@@ -185,7 +185,8 @@ def test_the_recorded_bodies_of_langgraph():
 def test_langgraph_ids_come_from_the_route(request_line, headers, ids, event):
     [labels] = labels_of([event], request_line, headers=headers)
 
-    assert labels == Labels(session_id=ids[0], run_id=ids[1])
+    inner_type = "values" if isinstance(event, tuple) and ids[0] else None
+    assert labels == Labels(inner_type, session_id=ids[0], run_id=ids[1])
 
 
 def test_the_stream_modes_of_langgraph():
@@ -203,7 +204,7 @@ def test_the_stream_modes_of_langgraph():
 
     assert summary(labels_of(events, "POST /threads/t/runs/stream")) == lines(
         """1 task in plan; 1 task_result in plan; 1 task in book at noon; 1 on_tool_start in book
-        1 updates in pay; 1 updates; 1 -; 1 ai; 1 -"""
+        1 updates in pay; 1 updates; 1 -; 1 ai; 1 end"""
     )
 
 
@@ -226,7 +227,7 @@ LAST_LABELS = {
     "a number's digits are kept": (
         "POST /",
         [b'{"choices": [], "created": 1.10}'],
-        Labels(provider_time="1.10"),
+        Labels("chat.completion.chunk", provider_time="1.10"),
     ),
     "a ping hides no provider": (
         "POST /",

@@ -48,7 +48,9 @@ class Labelling:
                 self._accept(given)
         except BaseException as fault:  # no signal comes to this thread, so it is the dialect's
             self._report(fault)
-            self._accept(_NO_LABELS)
+            # No dialect's JSON, and yet the last event of many.
+            is_done = raw == b"[DONE]" and is_built_in(self._dialect)
+            self._accept(Labels("[DONE]") if is_done else _NO_LABELS)
         return self._latest
 
     def read_ids(self) -> Labels:

@@ -4,9 +4,13 @@ from provider_journal.query.analysis.dialects.a2a import A2A
 from provider_journal.query.analysis.dialects.anthropic import Anthropic
 from provider_journal.query.analysis.dialects.base import Reader
 from provider_journal.query.analysis.dialects.bedrock import BedrockConverse
+from provider_journal.query.analysis.dialects.bedrock_text import BedrockText
+from provider_journal.query.analysis.dialects.cohere import Cohere, CohereV1
 from provider_journal.query.analysis.dialects.dify import Dify
 from provider_journal.query.analysis.dialects.gemini import Gemini
+from provider_journal.query.analysis.dialects.gemini_interactions import GeminiInteractions
 from provider_journal.query.analysis.dialects.langgraph import LangGraph
+from provider_journal.query.analysis.dialects.mcp import Mcp
 from provider_journal.query.analysis.dialects.ollama import Ollama
 from provider_journal.query.analysis.dialects.openai_assistants import OpenAIAssistants
 from provider_journal.query.analysis.dialects.openai_chat import OpenAIChat
@@ -20,8 +24,13 @@ READERS: tuple[type[Reader], ...] = (
     OpenAIAssistants,
     Anthropic,
     BedrockConverse,
+    BedrockText,
     Gemini,
+    GeminiInteractions,
     Ollama,
+    Cohere,
+    CohereV1,
     Dify,
     A2A,
+    Mcp,
 )

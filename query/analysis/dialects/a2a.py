@@ -1,11 +1,9 @@
-"""The Agent2Agent protocol over JSON-RPC, as of its version 0.3."""
+"""The Agent2Agent protocol, 0.3 and 1.0."""
 
 from typing import Any
 
+from provider_journal.connectors.dialects import a2a
 from provider_journal.query.analysis.dialects.base import Reader, get, objects
-
-_KINDS = ("task", "message", "status-update", "artifact-update")
-_STATES_AT_REST = ("completed", "canceled", "input-required", "auth-required")
 
 
 class A2A(Reader):
@@ -13,19 +11,19 @@ class A2A(Reader):
 
     @staticmethod
     def recognises(event_type: str, data: Any) -> bool:
-        return get(data, "result", "kind") in _KINDS
+        return a2a.kind_and_content(data)[0] is not None
 
     def read(self, event_type: str, data: Any) -> None:
-        said, result = self.said, data["result"]
-        for artifact in objects(result.get("artifacts") or [result.get("artifact")]):
-            is_whole = not result.get("append")
+        said, (kind, content) = self.said, a2a.kind_and_content(data)
+        for artifact in objects(content.get("artifacts") or [content.get("artifact")]):
+            is_whole = not content.get("append")
             said.say("text", artifact.get("artifactId"), _text(artifact), whole=is_whole)
-        message = result if result["kind"] == "message" else get(result, "status", "message")
-        if (state := get(result, "status", "state")) in ("failed", "rejected"):
+        message = content if kind == "message" else get(content, "status", "message")
+        if (state := a2a.state_of(content)) in a2a.FAILED_STATES:
             said.fail(_text(message) or f"the task's state is {state}")
             return
         said.say("text", get(message, "messageId"), _text(message), whole=True)
-        if state in _STATES_AT_REST or message is result:
+        if state in a2a.STATES_AT_REST or kind == "message":
             said.finish(state)
 
 

@@ -11,7 +11,7 @@ class OpenAIAssistants(Reader):
 
     @staticmethod
     def recognises(event_type: str, data: Any) -> bool:
-        is_event = event_type.startswith(("thread.run.", "thread.message."))
+        is_event = event_type.startswith(("thread.created", "thread.run.", "thread.message."))
         return is_event or get(data, "object") == "thread.run"
 
     def read(self, event_type: str, data: Any) -> None:

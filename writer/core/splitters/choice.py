@@ -58,11 +58,11 @@ class BodySplitter:
         self._start += chunk
         try:
             next(self._choosing)
+            return []
         except StopIteration as chosen:
             self._splitter, self._choosing = chosen.value, None
-            start, self._start = bytes(self._start), bytearray()
-            return self._splitter.feed(start)
-        return []
+        start, self._start = bytes(self._start), bytearray()
+        return self._splitter.feed(start)
 
     def finish(self) -> Block:
         return Block(bytes(self._start)) if self._choosing else self._splitter.finish()

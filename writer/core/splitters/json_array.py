@@ -9,10 +9,11 @@ import re
 
 from provider_journal.writer.core.splitters.base import Block, event_between
 
-_NOT_A_SEPARATOR = re.compile(rb"[^\s,]")
-_NOT_AN_OPENING = re.compile(rb"[^\s\[\xef\xbb\xbf]")
-_QUOTE_OR_BRACE = re.compile(rb'["{}]')
-_QUOTE_OR_ESCAPE = re.compile(rb'["\\]')
+# What can be passed over in each place.
+_BEFORE_THE_FIRST = re.compile(rb"[\s\[\xef\xbb\xbf]*")
+_BETWEEN_OBJECTS = re.compile(rb"[\s,]*")
+_IN_AN_OBJECT = re.compile(rb'(?:[^"{}]+|"[^"\\]*")*')
+_IN_A_STRING = re.compile(rb'[^"\\]*')
 
 
 class JsonArray:
@@ -21,7 +22,7 @@ class JsonArray:
         self._searched = 0
         self._object_at = 0
         self._depth = 0
-        self._wanted: re.Pattern[bytes] | None = _NOT_AN_OPENING  # None in the tail
+        self._place: re.Pattern[bytes] | None = _BEFORE_THE_FIRST  # None in the tail
 
     @property
     def held_bytes(self) -> int:
@@ -30,31 +31,33 @@ class JsonArray:
     def feed(self, chunk: bytes) -> list[Block]:
         held, blocks = self._held, []
         held += chunk
-        while self._wanted and (found := self._wanted.search(held, self._searched)):
-            self._searched = found.end()
-            if self._ends_an_object(found[0]):
+        while self._place and self._searched < len(held):
+            passed = self._place.match(held, self._searched)
+            self._searched = passed.end() if passed else self._searched
+            if self._searched < len(held) and self._ends_an_object():
                 before, raw = held[: self._object_at], held[self._object_at : self._searched]
                 blocks.append(event_between(bytes(before), bytes(raw), b""))
                 del held[: self._searched]
                 self._searched = 0
-        self._searched = max(self._searched, len(held))
         return blocks
 
     def finish(self) -> Block:
         return Block(bytes(self._held))
 
-    def _ends_an_object(self, byte: bytes) -> bool:
-        """Takes the byte that was searched for, and chooses what to search for next."""
+    def _ends_an_object(self) -> bool:
+        """Takes the next byte, which could not be passed over."""
+        byte = chr(self._held[self._searched])
+        self._searched += 1
         if not self._depth:
             self._object_at, self._depth = self._searched - 1, 1
-            self._wanted = _QUOTE_OR_BRACE if byte == b"{" else None
-        elif byte == b'"':
-            is_in_string = self._wanted is _QUOTE_OR_ESCAPE
-            self._wanted = _QUOTE_OR_BRACE if is_in_string else _QUOTE_OR_ESCAPE
-        elif byte == b"\\":
+            self._place = _IN_AN_OBJECT if byte == "{" else None
+        elif byte == '"':
+            is_in_string = self._place is _IN_A_STRING
+            self._place = _IN_AN_OBJECT if is_in_string else _IN_A_STRING
+        elif byte == "\\":
             self._searched += 1  # the escaped byte, which may be in the next read
         else:
-            self._depth += 1 if byte == b"{" else -1
+            self._depth += 1 if byte == "{" else -1
             if not self._depth:
-                self._wanted = _NOT_A_SEPARATOR
+                self._place = _BETWEEN_OBJECTS
         return not self._depth
