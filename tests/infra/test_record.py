@@ -12,6 +12,7 @@ import pytest
 from provider_journal import Run
 from provider_journal.infra.cli.curl import build_request
 from provider_journal.infra.local.ports import free_port
+from tests.support.scripted import ScriptedProvider
 from tests.support.stack import COMMAND, assert_plain_error, cli, environment
 
 
@@ -107,3 +108,12 @@ def test_data_makes_a_form_post_as_with_curl():
         request = build_request(client, "http://localhost/", None, [], ["a=1", "b=2"])
     assert (request.method, request.content) == ("POST", b"a=1&b=2")
     assert request.headers["Content-Type"] == "application/x-www-form-urlencoded"
+
+
+def test_json_lines_are_split_on_request(stack):
+    with ScriptedProvider() as provider:
+        for flags, stored in (([], ["{}\n[]\n"]), (["--split"], ["{}", "[]"])):
+            provider.serve(b"{}\n[]\n", content_type="application/x-ndjson", path="/chat")
+            url = "http://{}:{}/chat".format(*provider.server_address)
+            stage = stored_stage(stack, cli("record", url, *flags, env=stack.env).stderr)
+            assert [record["raw"] for record in stage["provider_response_journal"]] == stored

@@ -3,6 +3,7 @@
 import base64
 import json
 import struct
+import time
 import zlib
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from provider_journal.schemas.framing import rebuild
 from tests.support.stack import ROOT
 
 AWS, LINES = "application/vnd.amazon.eventstream", "application/x-ndjson"
+NEW_FORMATS = ("JSON lines", "A streamed JSON array", "AWS event stream")
 
 
 def _part(part):
@@ -23,6 +25,22 @@ STREAM_CASES = {
     case["name"]: {**case, "parts": [_part(part) for part in case["parts"]]}
     for case in json.loads((ROOT / "tests/data/stream-cases.json").read_text())
 }
+
+
+def body_of_case(case):
+    return b"".join(part for part in case["parts"] if isinstance(part, bytes))
+
+
+def write_case(journal, run, case, *, split, headers=None):
+    """Each pause is cut to a moment."""
+    headers = headers or ({"content-type": case["content_type"]} if case["content_type"] else {})
+    with (
+        journal.attempt(run, agent_stage="PARSING") as attempt,
+        attempt.exchange("POST", f"http://provider{case['path']}", split=split) as exchange,
+    ):
+        exchange.respond(200, headers)
+        for part in case["parts"]:
+            exchange.feed(part) if isinstance(part, bytes) else time.sleep(0.002)
 
 
 def aws_frame(headers, payload):

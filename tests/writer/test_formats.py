@@ -1,36 +1,17 @@
 """Streams of every format through the writer, and back out through `verify` and `Replay`."""
 
 import json
-import time
 
 import httpx
 import pytest
 
 from provider_journal.query.verification import verify
 from provider_journal.testing import Replay
-from provider_journal.writer.adapters.manual import ManualExchange
-from provider_journal.writer.exchange import RequestInfo
-from tests.support.evidence import attempt_of, attempts_of, body_of, records_of
-from tests.support.formats import LINES, STREAM_CASES
+from tests.support.evidence import attempts_of, body_of, records_of
+from tests.support.formats import LINES, NEW_FORMATS, STREAM_CASES, body_of_case, write_case
+from tests.support.manual import examples
 
-NEW_FORMATS = ("JSON lines", "A streamed JSON array", "AWS event stream")
 CHUNK, DELTA = "chat.completion.chunk", "contentBlockDelta"
-
-
-def write(journal, run, case, *, split, headers=None):
-    headers = headers or ({"content-type": case["content_type"]} if case["content_type"] else {})
-    with attempt_of(journal, run) as attempt:
-        url = f"http://provider{case['path']}"
-        with ManualExchange(
-            attempt._open.begin_exchange("POST", url, RequestInfo(split=split))
-        ) as exchange:
-            exchange.respond(200, headers)
-            for part in case["parts"]:
-                exchange.feed(part) if isinstance(part, bytes) else time.sleep(0.002)
-
-
-def sent(case):
-    return b"".join(part for part in case["parts"] if isinstance(part, bytes))
 
 
 def events(document):
@@ -40,13 +21,13 @@ def events(document):
 @pytest.mark.parametrize("name", STREAM_CASES)
 @pytest.mark.parametrize("split", [True, False])
 def test_a_case_is_rebuilt_verified_and_replayed(memory_journal, run, name, split):
-    write(memory_journal, run, case := STREAM_CASES[name], split=split)
+    write_case(memory_journal, run, case := STREAM_CASES[name], split=split)
 
     document = memory_journal.lifecycle(run)
-    assert body_of(records_of(document)) == sent(case)
+    assert body_of(records_of(document)) == body_of_case(case)
     assert [check.faults for check in verify([json.dumps(document).encode()])] == [[]]
     with httpx.Client(transport=Replay(document)) as client:
-        assert client.post(f"http://provider{case['path']}").content == sent(case)
+        assert client.post(f"http://provider{case['path']}").content == body_of_case(case)
     kinds = [each["record_kind"] for each in records_of(document)]
     assert (kinds == ["HTTP_RESPONSE"]) == (name in NEW_FORMATS and not split)
 
@@ -74,7 +55,7 @@ def test_a_case_is_rebuilt_verified_and_replayed(memory_journal, run, name, spli
     ],
 )
 def test_a_cases_events_and_labels(memory_journal, run, name, inner_types, ids):
-    write(memory_journal, run, STREAM_CASES[name], split=name in NEW_FORMATS)
+    write_case(memory_journal, run, STREAM_CASES[name], split=name in NEW_FORMATS)
 
     found = events(memory_journal.lifecycle(run))
     assert [each["inner_event_type"] for each in found] == inner_types
@@ -83,17 +64,17 @@ def test_a_cases_events_and_labels(memory_journal, run, name, inner_types, ids):
 
 @pytest.mark.parametrize("name", ["SSE with no content type", *NEW_FORMATS])
 def test_each_event_has_its_own_time(journal, lifecycle, run, name):
-    write(journal, run, case := STREAM_CASES[name], split=True)
+    write_case(journal, run, case := STREAM_CASES[name], split=True)
 
     first, second, *_ = events(document := lifecycle(run))
     assert first["received_at"] < second["received_at"]
-    assert body_of(records_of(document)) == sent(case)
+    assert body_of(records_of(document)) == body_of_case(case)
 
 
 @pytest.mark.parametrize("content_type", ["application/json", LINES])
 def test_splitting_stores_no_credential(memory_journal, run, content_type):
     parts = [b'{"access_token":"s3cr3t",', b'"token_type":"Bearer"}\n']
-    write(
+    write_case(
         memory_journal,
         run,
         {"path": "/t", "content_type": content_type, "parts": parts},
@@ -106,7 +87,14 @@ def test_splitting_stores_no_credential(memory_journal, run, content_type):
 def test_the_request_ids_that_support_asks_for_are_kept(memory_journal, run):
     names = ("apim-request-id", "x-ms-request-id", "x-amzn-requestid", "x-amz-request-id")
     headers = {name.upper(): "1" for name in (*names, "mcp-session-id")}
-    write(memory_journal, run, STREAM_CASES["JSON lines"], split=True, headers=headers)
+    write_case(memory_journal, run, STREAM_CASES["JSON lines"], split=True, headers=headers)
 
     [attempt] = attempts_of(memory_journal.lifecycle(run))
     assert attempt["exchanges"][0]["headers"] == dict.fromkeys(names, "1")
+
+
+def test_the_manuals_example(memory_journal, run):
+    exec(examples("docs/formats.md")[0], {"journal": memory_journal, "run": run})
+
+    found = events(memory_journal.lifecycle(run))
+    assert [each["inner_event_type"] for each in found] == ["text", "done"]

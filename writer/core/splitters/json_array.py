@@ -13,7 +13,7 @@ from provider_journal.writer.core.splitters.base import Block, event_between
 _BEFORE_THE_FIRST = re.compile(rb"[\s\[\xef\xbb\xbf]*")
 _BETWEEN_OBJECTS = re.compile(rb"[\s,]*")
 _IN_AN_OBJECT = re.compile(rb'(?:[^"{}]+|"[^"\\]*")*')
-_IN_A_STRING = re.compile(rb'[^"\\]*')
+_IN_A_STRING = re.compile(rb'(?:[^"\\]+|\\.)*', re.DOTALL)
 
 
 class JsonArray:
@@ -55,7 +55,7 @@ class JsonArray:
             is_in_string = self._place is _IN_A_STRING
             self._place = _IN_AN_OBJECT if is_in_string else _IN_A_STRING
         elif byte == "\\":
-            self._searched += 1  # the escaped byte, which may be in the next read
+            self._searched += 1  # the escaped byte, which is in the next read
         else:
             self._depth += 1 if byte == "{" else -1
             if not self._depth:
