@@ -37,6 +37,9 @@ FUZZ_SECONDS ?= 60
 fuzz: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check atheris==3.0.0
 	$(BIN)/python -m tests.fuzz.sse -max_total_time=$(FUZZ_SECONDS)
+	for name in lines array aws choice; do \
+		$(BIN)/python -m tests.fuzz.splitters $$name -max_total_time=$(FUZZ_SECONDS) || exit; \
+	done
 	$(BIN)/python -m tests.fuzz.frames -max_total_time=$(FUZZ_SECONDS)
 
 lint: $(INSTALLED)
