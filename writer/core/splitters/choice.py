@@ -60,9 +60,10 @@ class BodySplitter:
             next(self._choosing)
             return []
         except StopIteration as chosen:
-            self._splitter, self._choosing = chosen.value, None
+            splitter: Splitter = chosen.value
+        self._splitter, self._choosing = splitter, None
         start, self._start = bytes(self._start), bytearray()
-        return self._splitter.feed(start)
+        return splitter.feed(start)
 
     def finish(self) -> Block:
         return Block(bytes(self._start)) if self._choosing else self._splitter.finish()
