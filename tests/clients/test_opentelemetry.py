@@ -104,9 +104,8 @@ def test_waits_and_refusals_are_counted(otel, everything, journal, run, server):
 
 @pytest.mark.slow
 def test_its_instrumentation_may_come_first():
-    """Only a new process has none of our hooks yet."""
-    for kind in ("-Httpx]", "-AsyncHttpx]", "-Requests]", "-Urllib3]", "-Aiohttp]"):
-        subprocess.run([sys.executable, "-m", "pytest", __file__, f"-k={kind}"], check=True)
+    """Only a new process has none of our hooks yet. Only in httpx do both hook one method."""
+    subprocess.run([sys.executable, "-m", "pytest", __file__, "-k=-Httpx]"], check=True)
 
 
 @pytest.mark.parametrize(
