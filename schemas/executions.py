@@ -1,20 +1,27 @@
-"""The id that an execution gets when its caller gives none."""
+"""The id and the attempt numbers that an execution gets when its caller gives none."""
 
 import hashlib
+import os
 
 from provider_journal.schemas.limits import MAX_ID_CHARS
+
+# A writer whose id starts so has guessed its attempt number, and wants it only if no earlier
+# attempt of the execution has a higher one. An older worker sees an id like any other.
+GUESSING = b"next"
+
+
+def new_writer_id(*, is_guess: bool) -> bytes:
+    mark = GUESSING if is_guess else b""
+    return mark + os.urandom(16 - len(mark))
 
 
 def default_execution_id(processing_run_id: str, agent_stage: str) -> str:
     """The same in every process, so that a job that is delivered again goes on counting."""
-    return child_execution_id(_escaped(processing_run_id), agent_stage)
+    return _joined(_escaped(processing_run_id), "/", agent_stage)
 
 
 def child_execution_id(parent_execution_id: str, name: str) -> str:
-    joined = f"{parent_execution_id}/{_escaped(name)}"
-    if len(joined) <= MAX_ID_CHARS:
-        return joined
-    return f"{short_id(parent_execution_id)}/{short_id(name)}"
+    return _joined(parent_execution_id, " > ", name)
 
 
 def short_id(text: str) -> str:
@@ -23,8 +30,13 @@ def short_id(text: str) -> str:
 
 def owner_of(execution_id: str) -> str:
     """For a child: its parent's execution id, or the `short_id` of that."""
-    return execution_id.rpartition("/")[0]
+    return execution_id.rpartition(" > ")[0]
+
+
+def _joined(owner: str, separator: str, name: str) -> str:
+    joined = separator.join((owner, _escaped(name)))
+    return joined if len(joined) <= MAX_ID_CHARS else short_id(owner) + separator + short_id(name)
 
 
 def _escaped(name: str) -> str:
-    return name.replace("%", "%25").replace("/", "%2F")
+    return name.replace("%", "%25").replace("/", "%2F").replace(">", "%3E")

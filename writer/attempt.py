@@ -9,7 +9,7 @@ import anyio
 
 from provider_journal.schemas.errors import JournalError
 from provider_journal.writer import telemetry
-from provider_journal.writer.adapters.gate import Offer
+from provider_journal.writer.adapters.gate import Offer, Request
 from provider_journal.writer.adapters.manual import ManualExchange
 from provider_journal.writer.context import CURRENT, current_attempt
 from provider_journal.writer.exchange import RequestInfo
@@ -42,6 +42,15 @@ class Attempt:
                 return receipt
         raise JournalError("the attempt has no receipt: it is still open, or it was refused")
 
+    @property
+    def number(self) -> int:
+        """The number that it got on entering."""
+        return self._open.identity.attempt
+
+    @property
+    def execution_id(self) -> str:
+        return self._opener.identity.execution_id
+
     def final_answer(self, answer: str | bytes) -> None:
         """Record what is about to be handed to the decoder."""
         if not isinstance(answer, str | bytes):
@@ -51,7 +60,7 @@ class Attempt:
 
     def exchange(self, method: str, url: str, *, split: bool = False) -> ManualExchange:
         """Record a request that you feed yourself. Call this before sending it."""
-        offer = Offer(self._open, method, str(url), RequestInfo(split=split))
+        offer = Offer(self._open, Request(method, str(url)), RequestInfo(split=split))
         offer.keep()
         return ManualExchange(offer.exchange)
 

@@ -60,23 +60,23 @@ class Exchange:
         self.timer = timer
         self.check = outbox.check
         self.status: int | None = None
+        self.ending: Ending | None = None
         self._outbox = outbox
         self._state = state
         self._info = info
         self._redaction = redaction
         self._feed_step = outbox.state.feed
         self._decoder: Decoder | None = None
-        self._has_ended = False
 
     @property
     def is_pending(self) -> bool:
         """Whether it still waits for its response."""
-        return self.status is None and not self._has_ended
+        return self.status is None and not self.ending
 
     def respond(self, status: int, headers: Headers, *, is_decoded: bool) -> None:
         """Without `is_decoded`, the body will be fed as it came, in its Content-Encoding."""
         self.check()
-        if self.status is not None or self._has_ended:
+        if self.status is not None or self.ending:
             raise RuntimeError("an exchange has one response; start another exchange")
         given, info = in_lower_case(headers), self._info
         kept = self._redaction.stored_headers(given)
@@ -105,7 +105,7 @@ class Exchange:
         else:
             outbox.post(self._feed_step, self._state, chunk, size=len(chunk))
         # After the post: if neither has ended yet, the chunk is ahead of both ends in the queue.
-        if outbox.is_closed or self._has_ended:
+        if outbox.is_closed or self.ending:
             self.check()
             raise RuntimeError("the exchange has ended: read its body inside its block")
         return not outbox.has_room
@@ -174,7 +174,7 @@ class Exchange:
             raise
 
     def _end(self, ending: Ending, error_type: str | None = None, undecodable: bytes = b"") -> None:
-        if not self._has_ended:
-            self._has_ended, self.timer.wake_reader = True, None
+        if not self.ending:
+            self.ending, self.timer.wake_reader = ending, None
             self._outbox.timers.discard(self.timer)
             self._outbox.post(self._outbox.state.end, self._state, ending, error_type, undecodable)

@@ -1,6 +1,5 @@
 """An attempt from its opening to its receipt. It needs no `with` block and no context variable."""
 
-import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 
 from provider_journal.connectors.dialects.base import Labels
 from provider_journal.schemas.errors import JournalError
+from provider_journal.schemas.executions import new_writer_id
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.limits import MAX_EXCHANGES_PER_ATTEMPT
 from provider_journal.schemas.text import safe_label
@@ -37,11 +37,19 @@ class Receipt:
 
 class OpenAttempt:
     def __init__(
-        self, sender: Sender, identity: Identity, deadline: Deadline | None, redaction: Redaction
+        self,
+        sender: Sender,
+        identity: Identity,
+        deadline: Deadline | None,
+        redaction: Redaction,
+        *,
+        is_guess: bool = False,
     ) -> None:
         clock = Clock()
         self.deadline = deadline
-        self._state = AttemptState(replace(identity, opened_at=clock.now()), os.urandom(16))
+        self._state = AttemptState(
+            replace(identity, opened_at=clock.now()), new_writer_id(is_guess=is_guess)
+        )
         self._outbox = Outbox(self._state, sender.writer, sender.serve_soon, clock, self.deadline)
         self._redaction = redaction
         self._exchanges = count(1)
@@ -60,9 +68,9 @@ class OpenAttempt:
         return self._state.failure
 
     @property
-    def next_free_number(self) -> int:
-        """After AttemptExists: the number to try next."""
-        return self._state.next_attempt or self.identity.attempt + 1
+    def next_free_number(self) -> int | None:
+        """After AttemptExists, if the worker has said so."""
+        return self._state.next_attempt
 
     @property
     def is_open(self) -> bool:
@@ -98,6 +106,8 @@ class OpenAttempt:
     def fail_for_child(self, child: Identity, failure: JournalError) -> None:
         if self.is_open:
             self._state.fail(JournalError(f"its child {child.agent_stage!r} failed: {failure}"))
+        elif self.parent:
+            self.parent.fail_for_child(child, failure)
 
     def allow_no_exchange(self) -> None:
         self._state.needs_an_exchange = False
@@ -192,9 +202,9 @@ class OpenAttempt:
     def _hear_of(self, child: "OpenAttempt") -> None:
         if child.failure:
             self.fail_for_child(child.identity, child.failure)
-        elif child.receipt:
+        elif child.receipt and not child._children:
             self._children.discard(child)
-        if child._state.framer.record_count or not child._state.needs_an_exchange:
+        if child._state.has_had_a_response or not child._state.needs_an_exchange:
             self.allow_no_exchange()  # the evidence is the child's
 
     async def _wait_for_children(self, waiter: Waiter) -> None:

@@ -1,8 +1,10 @@
 """Opens an attempt: under the number that its caller gave, or else under the next free one."""
 
+import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Self
 
 from msgspec import structs
@@ -47,7 +49,7 @@ class Opener:
         deadline_s: float | None,
         allow_no_exchange: bool,
     ) -> Self:
-        """Readers find the parent by the child's execution id and the invocation that they share."""
+        """Readers find the parent by the child's execution id and their shared invocation."""
         check_id("agent_stage", agent_stage)
         check_id("name", name := agent_stage if name is None else name)
         execution_id = child_execution_id(self.identity.execution_id, name)
@@ -81,25 +83,37 @@ class Opener:
         sender, who, deadline = self.find_sender(), self.identity, self._deadline()
         give_up_at = time.monotonic() + sender.writer.timeout_s
         counter = None if self.is_numbered else self.counters.of(who.tenant_id, who.execution_id)
-        while True:
+        for tries in count(1):
             numbered = structs.replace(who, attempt=counter.take()) if counter else who
-            attempt = OpenAttempt(sender, numbered, deadline, self.redaction)
+            attempt = OpenAttempt(
+                sender, numbered, deadline, self.redaction, is_guess=bool(counter)
+            )
             try:
                 await attempt.open(waiter)
+                return attempt
             except AttemptExists:
                 if not counter:
                     raise
-                counter.skip_to(attempt.next_free_number)
-            else:
-                return attempt
+                if free := attempt.next_free_number:
+                    counter.skip_to(free + _lead(tries))
+            except BaseException:
+                if counter:
+                    counter.give_back(numbered.attempt)
+                raise
             if time.monotonic() > give_up_at:
-                raise JournalError(
-                    f"no free attempt number of execution {who.execution_id!r} was found within "
-                    f"{sender.writer.timeout_s:g} s. Give jobs that run at the same time an "
-                    "execution_id each, and check that the workers are up to date."
-                )
+                break
+        raise JournalError(
+            f"no free attempt number of execution {who.execution_id!r} was found within "
+            f"{sender.writer.timeout_s:g} s. Give jobs that run at the same time an execution_id "
+            "each, and check that the workers are up to date."
+        )
 
     def _deadline(self) -> Deadline | None:
         own = None if self.deadline_s is None else Deadline(self.deadline_s)
         both = filter(None, (own, self.parent.deadline if self.parent else None))
         return min(both, key=lambda each: each.at, default=None)
+
+
+def _lead(tries: int) -> int:
+    """A busy rival takes each number before we hear that it is free, so we aim ever further on."""
+    return 0 if tries < 3 else random.SystemRandom().randrange(2 ** min(tries, 10))

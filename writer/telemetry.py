@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -29,8 +29,10 @@ class AttemptSpan:
         if api := _api():
             ids = {name: getattr(identity, name) for name in _IDS}
             attributes = _attributes(**ids, page_url=_page_url(identity))
-            span = api.tracer.start_span(f"attempt {identity.agent_stage}", attributes=attributes)
-            self._span = span if span.get_span_context().is_valid else None
+            with suppress(Exception):  # a faulty span processor must not fail the attempt
+                name = f"attempt {identity.agent_stage}"
+                span = api.tracer.start_span(name, attributes=attributes)
+                self._span = span if span.get_span_context().is_valid else None
 
     def make_current(self) -> object:
         """So that the HTTP clients' spans are its children. Returns what to `restore`."""
@@ -46,7 +48,8 @@ class AttemptSpan:
             if isinstance(error, Exception):  # only its type, as its text may quote the provider
                 self._span.set_attribute("error.type", type_of(error))
                 self._span.set_status(api.trace.StatusCode.ERROR)
-            self._span.end()
+            with suppress(Exception):
+                self._span.end()
 
 
 def restore(before: object) -> None:
@@ -93,16 +96,16 @@ def _api() -> SimpleNamespace | None:
     except ImportError:
         return None
     meter = metrics.get_meter(_NAME)
+    about = (f"{_NAME}.wait.duration", "s", "Waits for the receipt of an opening or a close")
+    try:
+        waits = meter.create_histogram(*about, explicit_bucket_boundaries_advisory=_WAIT_BUCKETS_S)
+    except TypeError:  # before OpenTelemetry 1.30
+        waits = meter.create_histogram(*about)
     return SimpleNamespace(
         context=context,
         trace=trace,
         tracer=trace.get_tracer(_NAME),
-        waits=meter.create_histogram(
-            f"{_NAME}.wait.duration",
-            "s",
-            "Waits for the receipt of an attempt's opening or close",
-            explicit_bucket_boundaries_advisory=_WAIT_BUCKETS_S,
-        ),
+        waits=waits,
         refused_attempts=meter.create_counter(
             f"{_NAME}.refused_attempts", "{attempt}", "Attempts that got no receipt"
         ),

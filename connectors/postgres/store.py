@@ -12,6 +12,7 @@ from provider_journal.connectors.postgres.faults import FaultyFrame, fault_in, o
 from provider_journal.connectors.postgres.queries import load_queries
 from provider_journal.connectors.postgres.rows import LockedAttempt
 from provider_journal.schemas.avro import UndecodableMessage
+from provider_journal.schemas.executions import GUESSING
 from provider_journal.schemas.frame_set import FrameSet
 from provider_journal.schemas.frames import Frame, Part, decode_frame
 from provider_journal.schemas.identity import Identity
@@ -140,7 +141,7 @@ class _Batch:
         newcomers = [_admission(id_, who) for id_, who in identities.items() if id_ in unknown]
         newcomers.sort(key=lambda each: (each[1], each[3]))  # runs too are locked in one order
         columns = zip(*newcomers, strict=True)
-        for writer_id, rejection in await self._connection.fetch(SQL["admit"], *columns):
+        for writer_id, rejection in await self._connection.fetch(SQL["admit"], *columns, GUESSING):
             if rejection:
                 self._rejections[writer_id] = rejection
             if rejection == "ATTEMPT_EXISTS":

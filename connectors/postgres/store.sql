@@ -7,8 +7,19 @@ ORDER BY id
 FOR NO KEY UPDATE;
 
 -- name: admit
-SELECT writer, journal.admit(writer, tenant, source_message, processing_run, replay,
-    stage, execution, invocation, attempt, opened, retained_until)
+-- A writer that has guessed its number ($12 marks it) must not fill a gap behind an earlier attempt.
+SELECT writer, CASE
+    WHEN substr(writer, 1, length($12::bytea)) = $12
+        AND NOT EXISTS (SELECT FROM journal.attempts WHERE writer_id = writer)
+        AND EXISTS (
+            SELECT FROM journal.attempts AS other
+            WHERE (other.tenant_id, other.execution_id) = (tenant, execution)
+                AND other.attempt > new.attempt AND other.opened_at < opened
+        )
+    THEN 'ATTEMPT_EXISTS'
+    ELSE journal.admit(writer, tenant, source_message, processing_run, replay,
+        stage, execution, invocation, attempt, opened, retained_until)
+END
 FROM unnest($1::bytea[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[],
     $8::text[], $9::integer[], $10::timestamptz[], $11::timestamptz[])
     AS new (writer, tenant, source_message, processing_run, replay,

@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any
 
 from provider_journal.query.stored import StoredAttempt, StoredRun
+from provider_journal.schemas.executions import GUESSING
 from provider_journal.schemas.frames import Frame
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import Fact, Record
@@ -22,6 +23,7 @@ class MemoryStore:
         self._runs: dict[tuple[str, str], StoredRun] = {}
         self._replays: set[tuple[str, str | None]] = set()
         self._writers: dict[tuple[str, str, int], bytes] = {}  # of each attempt number
+        self._executions: dict[tuple[str, str], list[Identity]] = {}
         self._ids: dict[bytes, int] = {}  # by writer
         self._attempts: dict[int, dict[int, Identity]] = {}  # by the run's id, then their own
         self._frames: dict[int, dict[int, Frame]] = {}  # by the attempt's id, then their number
@@ -38,8 +40,7 @@ class MemoryStore:
         return "COMMITTED" if missing > frame.number else "HOLE"
 
     def next_attempt(self, who: Identity) -> int:
-        execution = (who.tenant_id, who.execution_id)
-        return 1 + max(key[2] for key in self._writers if key[:2] == execution)
+        return 1 + max(each.attempt for each in self._executions[who.tenant_id, who.execution_id])
 
     def run(self, tenant_id: str, processing_run_id: str) -> StoredRun | None:
         return self._runs.get((tenant_id, processing_run_id))
@@ -73,6 +74,8 @@ class MemoryStore:
         number = (who.tenant_id, who.execution_id, who.attempt)
         if self._writers.get(number, writer_id) != writer_id:
             return "ATTEMPT_EXISTS"
+        if writer_id.startswith(GUESSING) and writer_id not in self._ids and self._is_behind(who):
+            return "ATTEMPT_EXISTS"
         run = self.run(who.tenant_id, who.processing_run_id) or self._add_run(who)
         if not run or (run.source_message_id, run.replay_id) != (
             who.source_message_id,
@@ -85,7 +88,12 @@ class MemoryStore:
             id_ = self._ids[writer_id] = len(self._ids)
             self._writers[number], self._frames[id_], self._first_missing[id_] = writer_id, {}, 0
             self._attempts.setdefault(run.id, {})[id_] = who
+            self._executions.setdefault((who.tenant_id, who.execution_id), []).append(who)
         return None
+
+    def _is_behind(self, who: Identity) -> bool:
+        others = self._executions.get((who.tenant_id, who.execution_id), ())
+        return any(each.attempt > who.attempt and each.opened_at < who.opened_at for each in others)
 
     def _add_run(self, who: Identity) -> StoredRun | None:
         if who.replay_id is not None and (who.tenant_id, who.replay_id) in self._replays:

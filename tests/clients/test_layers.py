@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from unittest import mock
 
 import aiohttp
 import httpx
@@ -131,3 +132,57 @@ def test_tls_and_its_failures(everything, journal, run, stored):
         (200, "COMPLETED", b"answer"),
         (200, "TIMED_OUT", b"never end"),
     ]
+
+
+class WithFallback(httpx.HTTPTransport):
+    def handle_request(self, request):
+        super().handle_request(request).close()
+        return httpx.Response(200, stream=httpx.ByteStream(b'{"a":1}'))
+
+
+class ThroughAGateway(httpx.HTTPTransport):
+    def handle_request(self, request):
+        request.url = request.url.copy_with(path=f"/gateway{request.url.path}")
+        return super().handle_request(request)
+
+
+@pytest.mark.parametrize("wrap", [instrument, lambda client: client])
+def test_an_answer_that_a_transport_puts_in_place(
+    everything, wrap, journal, run, busy_server, stored
+):
+    with journal.attempt(run, agent_stage="PARSING"):
+        assert wrap(httpx.Client(transport=WithFallback())).get(busy_server.url).json() == {"a": 1}
+    assert stored() == BUSY_THEN_ANSWER
+
+
+def test_a_transport_that_rewrites_the_path(prepare, journal, run, server, stored):
+    server.answers.append(counted(b"answer"))
+    with journal.attempt(run, agent_stage="PARSING"):
+        prepare(httpx.Client(transport=ThroughAGateway())).get(server.url)
+    assert stored() == [(200, "COMPLETED", b"answer")]
+
+
+def test_a_fed_exchange_hides_no_other_request(everything, journal, run, server, stored):
+    server.answers += [counted(b"another host"), counted(b"an instrumented client")]
+    with journal.attempt(run, agent_stage="PARSING") as attempt:
+        for url, client in [
+            ("http://simulated.test/v1/answer", httpx.Client()),
+            (server.url, instrument(httpx.Client())),
+        ]:
+            with attempt.exchange("GET", url) as exchange:
+                client.get(server.url)
+                exchange.respond(204, {})
+    assert [body for *_, body in stored()] == [b"", b"another host", b"", b"an instrumented client"]
+
+
+def test_botocore_still_finds_the_socket(everything, journal, run, server):
+    server.answers.append(counted(b"{}"))
+    with journal.attempt(run, agent_stage="PARSING"):
+        body = bedrock_client(f"http://{server.host}").invoke_model(modelId="m", body=b"")["body"]
+        body.set_socket_timeout(5)
+        assert body.read() == b"{}"
+
+
+def test_a_hooked_coroutine_is_still_mocked_as_one(everything):
+    with mock.patch.object(aiohttp.ClientSession, "_request") as mocked:
+        assert isinstance(mocked, mock.AsyncMock)

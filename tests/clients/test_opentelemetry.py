@@ -7,7 +7,7 @@ from importlib import import_module
 
 import httpx
 import pytest
-from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics import Meter, MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
@@ -100,6 +100,19 @@ def test_waits_and_refusals_are_counted(otel, everything, journal, run, server):
     assert [("provider_journal.digest" in s.attributes, s.status.is_ok) for s in spans] == [
         (False, False)
     ] * 2
+
+
+def test_an_old_or_faulty_sdk_fails_no_attempt(otel, journal, run, monkeypatch):
+    def fail(*_, **__):
+        raise RuntimeError
+
+    new = Meter.create_histogram
+    monkeypatch.setattr(Meter, "create_histogram", lambda *arguments: new(*arguments))
+    for method in ("on_end", "on_start"):
+        monkeypatch.setattr(SimpleSpanProcessor, method, fail)
+        with journal.attempt(run, agent_stage="PARSING", allow_no_exchange=True):
+            pass
+    assert points(otel, "wait.duration") == {("opening",): 2, ("close",): 2}
 
 
 @pytest.mark.slow

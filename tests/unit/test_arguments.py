@@ -105,7 +105,7 @@ def test_nothing_connects_until_an_attempt_is_entered():
 
 
 def test_instrument_refuses_what_it_cannot_wrap():
-    with pytest.raises(TypeError, match="takes an httpx or httpx2 client, .* not str"):
+    with pytest.raises(TypeError, match=r"takes an httpx or httpx2 client, .* not str"):
         instrument("client")
     client = httpx.Client()
     del client._mounts

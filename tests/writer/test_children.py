@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import contextvars
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -46,7 +47,7 @@ def test_each_has_its_own_requests(journal, run, provider, client, lifecycle):
         ("RANK", 1, "deepest"),
     ]
     attempts = attempts_of(document)
-    assert attempts[-1]["execution_id"] == f"{run.processing_run_id}/BOOKING/SEARCH/RANK"
+    assert attempts[-1]["execution_id"] == f"{run.processing_run_id}/BOOKING > SEARCH > RANK"
     assert {(each["invocation_id"], each["outcome"]) for each in attempts} == {
         (attempts[0]["invocation_id"], "SUCCEEDED")
     }
@@ -63,7 +64,8 @@ def test_a_parent_may_leave_all_requests_to_its_children(journal, run, provider,
 
     with pytest.raises(JournalError, match="without one HTTP exchange"):
         with journal.attempt(run, agent_stage="SUPERVISOR") as parent:
-            with contextlib.suppress(LookupError), parent.child("SEARCH"):
+            with contextlib.suppress(LookupError), parent.child("SEARCH") as child:
+                child.final_answer("no provider said this")
                 raise LookupError
 
 
@@ -133,6 +135,15 @@ def test_the_parents_receipt_waits_for_what_an_open_child_has_had(
         await asyncio.wait([task])
 
     asyncio.run(main())
+
+
+def test_a_grandchild_that_outlives_its_parent_can_still_fail_the_root(journal, run):
+    with pytest.raises(JournalError, match="its child 'RANK' failed"):
+        with journal.attempt(run, agent_stage="BOOKING", allow_no_exchange=True) as root:
+            with root.child("SEARCH", allow_no_exchange=True) as child:
+                grandchild = contextvars.copy_context().run(child.child("RANK").__enter__)
+            with pytest.raises(JournalError, match="without one HTTP exchange"):
+                grandchild.__exit__(None, None, None)
 
 
 def test_a_child_needs_an_open_parent(journal, run):

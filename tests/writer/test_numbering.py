@@ -36,11 +36,24 @@ def test_each_stage_of_a_run_counts_for_itself(journal, run, lifecycle):
 
 
 def test_it_goes_on_after_the_last_number_that_was_given(journal, run, lifecycle):
-    for number in (1, 5000, None):
+    for number in (3, 5000, None):
         cached(journal, run, execution_id="e1", attempt=number)
     with pytest.raises(AttemptExists):
         cached(journal, run, execution_id="e1", attempt=5001)
-    assert numbers(lifecycle(run)) == [("e1", 1), ("e1", 5000), ("e1", 5001)]
+    assert numbers(lifecycle(run)) == [("e1", 3), ("e1", 5000), ("e1", 5001)]
+
+
+def test_an_opening_that_was_never_sent_leaves_no_gap(stack, run):
+    async def give_up_at_once(journal):
+        async with asyncio.timeout(0), journal.attempt(run, agent_stage="PARSING"):
+            pass
+
+    with Journal(stack.url) as journal:
+        with pytest.raises(TimeoutError):
+            asyncio.run(give_up_at_once(journal))
+        attempt = cached(journal, run)
+    assert numbers(stack.lifecycle(run)) == [(attempt.execution_id, attempt.number)]
+    assert attempt.number == 1
 
 
 def test_ids_of_any_shape_get_an_execution_of_their_own(journal, run, lifecycle):
@@ -91,7 +104,7 @@ def test_processes_that_race_or_come_later_get_different_numbers(stack, run):
     with Journal(stack.url) as later:
         cached(later, run)
     found = [number for _, number in numbers(stack.lifecycle(run))]
-    assert (sorted(found), found[-1]) == (list(range(1, 22)), 21)
+    assert (len(set(found)), found[-1]) == (21, max(found[:-1]) + 1)
 
 
 def test_without_the_workers_advice_it_tries_one_by_one(memory_journal, run, monkeypatch):

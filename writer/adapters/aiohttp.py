@@ -44,7 +44,7 @@ def _request(original: Callable[..., Any], session: Any, *arguments: Any, **opti
 async def _handle(
     info: RequestInfo | None, is_decoded: bool, request: Any, send: Callable[[Any], Awaitable[Any]]
 ) -> Any:
-    offer = gate.admit(request.method, str(request.url), request.headers, info)
+    offer = gate.admit(gate.Request(request.method, str(request.url), request.headers), info)
     if offer is None:
         return await send(request)
     exchange, response = offer.exchange, None

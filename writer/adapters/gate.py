@@ -10,14 +10,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import NoReturn, TypeVar
-from urllib.parse import unquote, urlsplit
+from typing import NamedTuple, NoReturn, TypeVar
+from urllib.parse import unquote
 
 from provider_journal.schemas.errors import JournalError
 from provider_journal.writer import telemetry
 from provider_journal.writer.context import NO_ATTEMPT, current_attempt
 from provider_journal.writer.core.hosts import Address, Hosts, Role
-from provider_journal.writer.exchange import RequestInfo
+from provider_journal.writer.exchange import Exchange, RequestInfo
 from provider_journal.writer.open_attempt import OpenAttempt
 
 T = TypeVar("T")
@@ -36,13 +36,20 @@ INSTRUMENTED: ContextVar[RequestInfo | None] = ContextVar("provider_journal.clie
 _OFFER: ContextVar["Offer | None"] = ContextVar("provider_journal.offer", default=None)
 
 
+class Request(NamedTuple):
+    method: str
+    url: str
+    headers: Container[str] = ()  # only asked whether they hold a name, in lower case
+    body: object = None  # never read: it tells a request whose URL a transport has rewritten
+
+
 class Offer:
     """An exchange that has begun, and that a library further in may record instead."""
 
-    def __init__(self, attempt: OpenAttempt, method: str, url: str, info: RequestInfo) -> None:
-        self.exchange = attempt.begin_exchange(method, url, info)  # later, that of the last retry
+    def __init__(self, attempt: OpenAttempt, request: Request, info: RequestInfo) -> None:
+        self.exchange = attempt.begin_exchange(request.method, request.url, info)
         self.is_taken = False
-        self._attempt, self._method, self._url, self._info = attempt, method, url, info
+        self._attempt, self._request, self._info = attempt, request, info
         self._is_kept = self._is_over = False
 
     @contextmanager
@@ -54,46 +61,56 @@ class Offer:
             self._is_over = True
 
     def keep(self) -> None:
-        """Its caller feeds this exchange, so until it has a response, the request is let through."""
+        """Its caller feeds this exchange, so the request passes until it has a response."""
         self._is_kept = True
         _OFFER.set(self)
 
-    def covers(self, method: str, url: str) -> bool:
-        """The host is not compared, as a transport may send the request to a mirror."""
-        if self._is_over or (self._is_kept and not self.exchange.is_pending):
+    def covers(self, request: Request, *, is_instrumented: bool) -> bool:
+        own = self._request
+        if self._is_over or request.method.upper() != own.method.upper():
             return False
-        return (method.upper(), _path(url)) == (self._method.upper(), _path(self._url))
+        place, own_place = _place(request.url), _place(own.url)
+        if self._is_kept:
+            return self.exchange.is_pending and place == own_place and not is_instrumented
+        # The host is not compared, as a transport may send the request to a mirror.
+        return place.path == own_place.path or (own.body is not None and request.body is own.body)
 
     def take(self) -> "Offer | None":
         if self._is_kept:
             return None
-        if self.is_taken:  # a retry
-            inner = Offer(self._attempt, self._method, self._url, self._info)
-        else:
-            inner = copy(self)
+        inner = Offer(self._attempt, self._request, self._info) if self.is_taken else copy(self)
         self.exchange, self.is_taken = inner.exchange, True
         return inner
 
+    def exchange_for(self, status: int) -> Exchange | None:
+        """None if a library further in has recorded the response that came out.
 
-def admit(
-    method: str, url: str, headers: Container[str], info: RequestInfo | None = None
-) -> Offer | None:
+        A transport between the two may have put another in its place, from a cache or a fallback.
+        """
+        if self.is_taken:
+            inner = self.exchange
+            if inner.status == status and inner.ending in (None, "COMPLETED", "CLOSED"):
+                return None
+            self.exchange = Offer(self._attempt, self._request, self._info).exchange
+        return self.exchange
+
+
+def admit(request: Request, info: RequestInfo | None = None) -> Offer | None:
     """Returns None to let the request through unrecorded, and raises to refuse it.
 
-    An instrumented client gives `info`, and is journalled whatever the host. `headers` are only
-    asked whether they hold a name, in lower case.
+    An instrumented client gives `info`, and is journalled whatever the host.
     """
-    if (outer := _OFFER.get()) and outer.covers(method, url):
+    info = info or INSTRUMENTED.get()
+    if (outer := _OFFER.get()) and outer.covers(request, is_instrumented=info is not None):
         return outer.take()
     attempt = current_attempt()
-    info = info or INSTRUMENTED.get() or _ask_the_policy(attempt, url, headers)
-    if info is None:
+    if (info := info or _ask_the_policy(attempt, request)) is None:
         return None
     if attempt is None:
         _refuse(None, "no_attempt", NO_ATTEMPT)
-    if "last-event-id" in headers:
+    if "last-event-id" in request.headers:
         info = replace(info, is_resuming=True)
-    return Offer(attempt, method, url, info)
+    return Offer(attempt, request, info)
 
 
 @contextmanager
@@ -109,14 +126,12 @@ def setting(variable: ContextVar[T], value: T) -> Iterator[None]:
     variable.reset(token)
 
 
-def _ask_the_policy(
-    attempt: OpenAttempt | None, url: str, headers: Container[str]
-) -> RequestInfo | None:
+def _ask_the_policy(attempt: OpenAttempt | None, request: Request) -> RequestInfo | None:
     if not (policies := POLICIES[-1:]):
         return None
-    address = Address.of(url)
+    address = Address.of(request.url)
     role = policies[0].hosts.role_of(address)
-    is_inside, is_websocket = attempt and attempt.is_open, "sec-websocket-key" in headers
+    is_inside, is_websocket = attempt and attempt.is_open, "sec-websocket-key" in request.headers
     if role is Role.PROVIDER and not is_websocket:
         return policies[0].info
     if role is Role.IGNORED or not is_inside:
@@ -145,8 +160,6 @@ def _refuse(attempt: OpenAttempt | None, reason: str, message: str) -> NoReturn:
     raise JournalError(message)
 
 
-def _path(url: str) -> str:
-    try:
-        return unquote(urlsplit(url).path) or "/"
-    except ValueError:
-        return url
+def _place(url: str) -> Address:
+    address = Address.of(url)
+    return address._replace(path=unquote(address.path) or "/")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import update_wrapper
-from inspect import unwrap
+from inspect import iscoroutinefunction, unwrap
 from typing import Any
 
 from provider_journal.schemas.errors import JournalError
@@ -24,9 +24,13 @@ def hook(owner: type, name: str, around: Callable[..., Any]) -> None:
     if _is_ours(unwrap(original, stop=_is_ours)):
         return
 
-    def hooked(*arguments: Any, **options: Any) -> Any:
+    def plain(*arguments: Any, **options: Any) -> Any:
         return around(original, *arguments, **options)
 
+    async def awaited(*arguments: Any, **options: Any) -> Any:
+        return await plain(*arguments, **options)
+
+    hooked = awaited if iscoroutinefunction(original) else plain  # mock.patch goes by this
     update_wrapper(hooked, original, updated=())  # without the marks of other tools' hooks
     vars(hooked)["is_provider_journal_hook"] = True
     setattr(owner, name, hooked)

@@ -56,7 +56,7 @@ def _admit(connection: Any) -> Exchange | None:
     method, target, *_ = connection._buffer[0].decode("latin-1").split(" ")
     names = {line.partition(b":")[0].lower().decode("latin-1") for line in connection._buffer[1:]}
     try:
-        offer = gate.admit(method, url_of(connection, target), names)
+        offer = gate.admit(gate.Request(method, url_of(connection, target), names))
     except BaseException:
         connection._buffer.clear()
         connection.close()  # so that it can take another request
@@ -116,6 +116,11 @@ class _Recording(io.RawIOBase):
     def begin(self) -> None:
         run_blocking(self._reader.read_ahead_if_error())
         self._notice_the_end()
+
+    @property
+    def _sock(self) -> Any:
+        """botocore's `set_socket_timeout` reaches for it."""
+        return self._file.raw._sock
 
     def readable(self) -> bool:
         return True

@@ -75,6 +75,8 @@ def _transport_for_url(library: Any, wrapper: Any, original: Any, client: Any, u
 def _send_on_the_network(
     library: Any, wrapper: Any, method: str, original: Any, transport: Any, request: Any
 ) -> Any:
+    if not gate.POLICIES:
+        return original(transport, request)
     unhooked = SimpleNamespace(**{method: partial(original, transport)})
     return getattr(wrapper(library, unhooked, None), method)(request)
 
@@ -98,15 +100,17 @@ class _Transport(ABC):
         info = self.info
         if info and (given := request.extensions.get(EXTENSION)):
             info = replace(given, dialects=(*info.dialects, *given.dialects), split=info.split)
-        offer = gate.admit(request.method, str(request.url), request.headers, info)
+        asked = gate.Request(request.method, str(request.url), request.headers, request.stream)
+        offer = gate.admit(asked, info)
         if offer is None:
             return await self._send(request, None)
-        exchange, response = offer.exchange, None
+        response = None
         try:
             with offer.while_sending():
-                response = await self._send(request, exchange)
+                response = await self._send(request, offer.exchange)
+            exchange = offer.exchange_for(response.status_code)
             response.extensions[EXTENSION] = offer.exchange
-            if offer.is_taken:
+            if exchange is None:
                 return response
             exchange.respond(response.status_code, response.headers, is_decoded=response.is_closed)
             if response.is_closed:  # loaded already, as MockTransport's are

@@ -37,7 +37,7 @@ def _make_request(
 ) -> Any:
     """Begins the exchange before the TLS handshake, which comes before http.client's part."""
     names = {_text(name).lower() for name in options.get("headers") or ()}
-    offer = gate.admit(method, http_client.url_of(conn, url), names)
+    offer = gate.admit(gate.Request(method, http_client.url_of(conn, url), names))
     if offer is None:
         return original(pool, conn, method, url, **options)
     if (left := offer.exchange.timer.time_left()) is not None:

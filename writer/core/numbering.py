@@ -21,6 +21,11 @@ class Counter:
     def skip_to(self, number: int) -> None:
         self._next = max(self._next, number)
 
+    def give_back(self, number: int) -> None:
+        """Its opening failed. If that landed after all, the next try is told so."""
+        if self._next == number + 1:
+            self._next = number
+
 
 class Counters:
     def __init__(self) -> None:

@@ -61,6 +61,7 @@ class AttemptState:
         self.is_cut_off = False  # no receipt will come, so nobody should wait for one
         self.next_attempt: int | None = None  # the worker's advice, if this number is used
         self.needs_an_exchange = True  # not for a cache hit, nor once a child has the evidence
+        self.has_had_a_response = False
         self.framer = Framer(identity, writer_id)
         self.closing = Checkpoint()
         self._confirmed_frame = -1
@@ -117,7 +118,7 @@ class AttemptState:
 
     def respond(self, at: int, exchange: ExchangeState, body: BodyRecorder) -> None:
         if exchange in self._unended:
-            exchange.body = body
+            exchange.body, self.has_had_a_response = body, True
             status, headers = body.head.status, dict(body.head.headers)
             self.framer.add_fact(
                 Fact("RESPONSE_STARTED", at, exchange.number, status=status, headers=headers)
