@@ -1,0 +1,74 @@
+import asyncio
+
+import litellm
+import pytest
+from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport
+
+from tests.frameworks.support.provider import TEXT, fails, says
+
+MESSAGES = [{"role": "user", "content": "Is a room free?"}]
+every_route = pytest.mark.parametrize("model", ["openai/gpt-4.1-mini", "anthropic/simulated"])
+
+
+def text_of(chunks):
+    return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
+
+
+def test_a_router_falls_back_to_anthropic(recipe, provider, run, journalled):
+    provider.will_send(fails(503), says())
+
+    assert asyncio.run(recipe("LiteLLM").ask(run, "Is a room free?")) == TEXT
+
+    [attempt] = journalled()
+    heads = [(response.path, response.status) for response in attempt.responses]
+    assert heads == [("/v1/chat/completions", 503), ("/v1/messages", 200)]
+
+
+@every_route
+def test_a_whole_answer_and_a_stream(model, journal, provider, run, journalled):
+    provider.will_send(says(), says())
+
+    with journal.attempt(run, agent_stage="PARSING"):
+        whole = litellm.completion(model, MESSAGES).choices[0].message.content
+        streamed = text_of(litellm.completion(model, MESSAGES, stream=True))
+
+    assert (whole, streamed) == (TEXT, TEXT)
+    [attempt] = journalled()
+    assert attempt.outcome == "SUCCEEDED"
+
+
+@every_route
+def test_attempts_side_by_side_on_aiohttp(model, journal, provider, run, journalled, monkeypatch):
+    provider.will_send(says(), says(), says())
+    send, through_aiohttp = LiteLLMAiohttpTransport.handle_async_request, []
+
+    async def noting(transport, request):
+        through_aiohttp.append(request)
+        return await send(transport, request)
+
+    async def ask(stage):
+        async with journal.attempt(run, agent_stage=stage):
+            stream = await litellm.acompletion(model, MESSAGES, stream=True)
+            return text_of([chunk async for chunk in stream])
+
+    async def ask_all():
+        return await asyncio.gather(*map(ask, "ABC"))
+
+    monkeypatch.setattr(LiteLLMAiohttpTransport, "handle_async_request", noting)
+
+    assert asyncio.run(ask_all()) == [TEXT] * 3
+    assert len(through_aiohttp) == 3
+    assert [len(attempt.responses) for attempt in journalled()] == [1, 1, 1]
+
+
+def test_the_sync_fallbacks_keep_the_attempt(journal, provider, run, journalled):
+    provider.will_send(fails(503), says())
+
+    with journal.attempt(run, agent_stage="PARSING"):
+        answer = litellm.completion(
+            "openai/gpt-4.1-mini", MESSAGES, max_retries=0, fallbacks=["anthropic/simulated"]
+        )
+
+    assert answer.choices[0].message.content == TEXT
+    [attempt] = journalled()
+    assert [response.status for response in attempt.responses] == [503, 200]
