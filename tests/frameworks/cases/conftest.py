@@ -1,5 +1,6 @@
 """An application that is set up as the manual says, with a simulated provider and a real stack."""
 
+import asyncio
 import os
 import uuid
 from pathlib import Path
@@ -80,6 +81,13 @@ def journal(stack, set_up_code):
 def recipe(journal):
     """`recipe(heading)` runs the code under that heading, and returns it as a module."""
     return lambda heading: recipes.load(example_under(recipes.PAGE, heading), journal=journal)
+
+
+@pytest.fixture(scope="session")
+def run_async():
+    """One event loop, as in an application: the frameworks keep connections between calls."""
+    with asyncio.Runner() as runner:
+        yield runner.run
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+import redis
 from celery import Celery
 
 from provider_journal.infra.local.ports import HOST, free_port
@@ -20,8 +21,8 @@ ON_LOOPBACK = """
 from tests.frameworks.support.loopback import stay_on_loopback
 stay_on_loopback()
 """
-# Redis gives a job back an hour after it was taken, unless told otherwise.
-REDELIVER_SOON = "app.conf.broker_transport_options = {'visibility_timeout': 1}\n"
+# Under gevent, a worker looks for lost jobs only when Redis has been silent for 2 s.
+LOOK_FOR_LOST_JOBS = "app.conf.broker_transport_options = {'polling_interval': 5}\n"
 
 
 class Program(Process):
@@ -85,7 +86,7 @@ def test_jobs_side_by_side(new_worker, enqueue, provider, stack, run):
 
 
 def test_a_redelivered_job_gets_the_next_number(
-    new_worker, enqueue, provider, stack, run, journalled
+    broker, new_worker, enqueue, provider, stack, run, journalled
 ):
     provider.will_send(says(stall_after=3), says())
 
@@ -97,8 +98,11 @@ def test_a_redelivered_job_gets_the_next_number(
         job = enqueue(run)
         wait_until(lambda: provider.sent and pieces_held() == 3)
         first.kill()
-    with new_worker(REDELIVER_SOON):
-        assert job.get(60) == TEXT
+    with redis.from_url(broker) as queue:  # a job is redelivered once it was taken an hour ago
+        [taken] = queue.zrange("unacked_index", 0, -1)
+        queue.zincrby("unacked_index", -3600, taken)
+    with new_worker(LOOK_FOR_LOST_JOBS):
+        assert job.get(30) == TEXT
 
     attempts = journalled(may_be_open=True)
     assert [(each.number, each.outcome) for each in attempts] == [(1, "OPEN"), (2, "SUCCEEDED")]

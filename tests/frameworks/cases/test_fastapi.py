@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from tests.frameworks.support.journalled import verified_attempts
 from tests.frameworks.support.provider import TEXT, says
 from tests.frameworks.support.server import serving
 
@@ -19,12 +20,12 @@ def app(recipe, running_provider):
     gc.enable()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def hang_up_is_seen():
     return threading.Event()
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def relay(app, hang_up_is_seen):
     async def watched(scope, receive, send):
         async def watch():
@@ -62,8 +63,9 @@ def test_relays_side_by_side(route, relay, provider, run, journalled):
     assert [(each.outcome, len(each.responses)) for each in attempts] == [("SUCCEEDED", 1)] * 3
 
 
-def test_the_client_hangs_up(route, relay, hang_up_is_seen, provider, run, journalled):
+def test_a_hang_up_in_a_silence(route, relay, hang_up_is_seen, provider, run, journalled):
     provider.will_send(answer := says(stall_after=3))
+    hang_up_is_seen.clear()
 
     assert listen(relay, route, run, hang_up_after=4)[1:] == ["", "Room ", "12 "]
     assert hang_up_is_seen.wait(10)
@@ -73,3 +75,15 @@ def test_the_client_hangs_up(route, relay, hang_up_is_seen, provider, run, journ
     [attempt] = journalled()
     assert attempt.outcome == "CANCELLED"
     assert attempt.responses[0].pieces == answer.stall_after
+
+
+def test_a_hang_up_in_full_flow(route, relay, provider, stack, run):
+    provider.will_send(says("word " * 5000))
+
+    listen(relay, route, run, hang_up_after=20)
+
+    [attempt] = verified_attempts(stack, run)
+    [held], [sent] = attempt.responses, provider.sent
+    assert attempt.outcome == "CANCELLED"
+    assert 19 <= held.pieces < 5000
+    assert sent.body.startswith(held.body)  # the rest was under way when the relay closed

@@ -1,4 +1,3 @@
-import asyncio
 from concurrent.futures import ThreadPoolExecutor
 
 import langsmith
@@ -8,7 +7,7 @@ from langchain.agents import create_agent
 from langchain_core.tracers import LangChainTracer
 from langchain_openai import ChatOpenAI
 
-from provider_journal import JournalError
+from provider_journal import DeadlineExceeded, JournalError
 from tests.frameworks.support.provider import TEXT, Answer, calls, fails, says
 
 FALLBACK = [("/v1/chat/completions", 503), ("/v1/messages", 200)]
@@ -33,14 +32,16 @@ def test_the_answer_of_a_fallback_is_kept_beside_the_failure(app, provider, run,
     assert attempt.final_answers == [TEXT]
 
 
-def test_a_fallback_that_streams_on_the_async_clients(app, journal, provider, run, journalled):
+def test_a_fallback_that_streams_on_the_async_clients(
+    app, journal, provider, run, journalled, run_async
+):
     provider.will_send(fails(503), says())
 
     async def ask():
         async with journal.attempt(run, agent_stage="PARSING"):
             return [chunk.text async for chunk in app.model.astream("Is a room free?")]
 
-    assert "".join(asyncio.run(ask())) == TEXT
+    assert "".join(run_async(ask())) == TEXT
     [attempt] = journalled()
     assert heads(attempt) == FALLBACK
 
@@ -50,15 +51,37 @@ def test_a_fallback_that_is_not_listed_is_never_asked(journal, provider, unliste
     other = ChatOpenAI(model="other", base_url=unlisted.url, max_retries=0)
     model = ChatOpenAI(model="simulated", max_retries=0).with_fallbacks([other])
 
-    with pytest.raises((openai.OpenAIError, JournalError)) as raised:
+    with pytest.raises(openai.InternalServerError) as raised:
         with journal.attempt(run, agent_stage="PARSING"):
             model.invoke("Is a room free?")
 
     [attempt] = journalled()
     assert (attempt.outcome, unlisted.sent) == ("FAILED", [])
-    assert unlisted.host in str(raised.getrepr(style="line")) + "".join(
-        getattr(raised.value, "__notes__", [])
-    )
+    assert f'providers=["{unlisted.host}"]' in "".join(raised.value.__notes__)
+
+
+def test_no_fallback_is_asked_after_the_deadline(app, journal, provider, run, journalled):
+    provider.will_send(says(stall_after=2))
+
+    with pytest.raises(DeadlineExceeded), journal.attempt(run, agent_stage="PARSING", deadline=2):
+        app.model.invoke("Is a room free?", stream=True)
+
+    [attempt] = journalled()
+    assert (attempt.outcome, attempt.endings) == ("TIMED_OUT", ["TIMED_OUT"])
+
+
+def test_a_stream_that_the_caller_leaves(app, journal, provider, run, journalled, run_async):
+    provider.will_send(says(stall_after=2))
+
+    async def ask():
+        async with journal.attempt(run, agent_stage="PARSING"):
+            async for chunk in app.model.astream("Is a room free?"):
+                if chunk.text:
+                    return chunk.text
+
+    assert run_async(ask()) == "Room "
+    [attempt] = journalled()
+    assert attempt.outcome == "SUCCEEDED"
 
 
 def test_an_agent_with_a_tool(app, journal, provider, run, journalled):

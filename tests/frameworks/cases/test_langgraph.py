@@ -1,4 +1,3 @@
-import asyncio
 import operator
 from typing import Annotated, TypedDict
 
@@ -41,7 +40,9 @@ class State(TypedDict):
     answers: Annotated[list, operator.add]
 
 
-def test_parallel_nodes_under_a_parent_that_only_delegates(journal, provider, run, journalled):
+def test_parallel_nodes_under_a_parent_that_only_delegates(
+    journal, provider, run, journalled, run_async
+):
     model = ChatOpenAI(model="simulated")
     provider.will_send(says(), says(), says())
 
@@ -58,7 +59,7 @@ def test_parallel_nodes_under_a_parent_that_only_delegates(journal, provider, ru
             events = graph.compile().astream({"answers": []}, stream_mode=["messages", "values"])
             return [value async for _, value in events][-1]
 
-    assert asyncio.run(book()) == {"answers": [TEXT] * 3}
+    assert run_async(book()) == {"answers": [TEXT] * 3}
     parent, *children = journalled()
     assert (parent.outcome, parent.responses) == ("SUCCEEDED", [])
     assert [(each.outcome, len(each.responses)) for each in children] == [("SUCCEEDED", 1)] * 3

@@ -10,14 +10,19 @@ MESSAGES = [{"role": "user", "content": "Is a room free?"}]
 every_route = pytest.mark.parametrize("model", ["openai/gpt-4.1-mini", "anthropic/simulated"])
 
 
+def streamed(model):
+    """LiteLLM hangs up before Anthropic's last event, `message_stop`, so that one is held back."""
+    return says(stall_after=len(TEXT.split()) + 4 if "anthropic" in model else None)
+
+
 def text_of(chunks):
     return "".join(chunk.choices[0].delta.content or "" for chunk in chunks)
 
 
-def test_a_router_falls_back_to_anthropic(recipe, provider, run, journalled):
+def test_a_router_falls_back_to_anthropic(recipe, provider, run, journalled, run_async):
     provider.will_send(fails(503), says())
 
-    assert asyncio.run(recipe("LiteLLM").ask(run, "Is a room free?")) == TEXT
+    assert run_async(recipe("LiteLLM").ask(run, "Is a room free?")) == TEXT
 
     [attempt] = journalled()
     heads = [(response.path, response.status) for response in attempt.responses]
@@ -26,20 +31,25 @@ def test_a_router_falls_back_to_anthropic(recipe, provider, run, journalled):
 
 @every_route
 def test_a_whole_answer_and_a_stream(model, journal, provider, run, journalled):
-    provider.will_send(says(), says())
+    provider.will_send(says(), streamed(model))
 
     with journal.attempt(run, agent_stage="PARSING"):
         whole = litellm.completion(model, MESSAGES).choices[0].message.content
-        streamed = text_of(litellm.completion(model, MESSAGES, stream=True))
+        pieced = text_of(litellm.completion(model, MESSAGES, stream=True))
 
-    assert (whole, streamed) == (TEXT, TEXT)
+    assert (whole, pieced) == (TEXT, TEXT)
     [attempt] = journalled()
     assert attempt.outcome == "SUCCEEDED"
+    if "anthropic" in model:
+        assert attempt.endings == ["COMPLETED", "CLOSED"]
+        assert b"message_delta" in attempt.responses[1].body
 
 
 @every_route
-def test_attempts_side_by_side_on_aiohttp(model, journal, provider, run, journalled, monkeypatch):
-    provider.will_send(says(), says(), says())
+def test_attempts_side_by_side_on_aiohttp(
+    model, journal, provider, run, journalled, monkeypatch, run_async
+):
+    provider.will_send(*(streamed(model) for _ in range(3)))
     send, through_aiohttp = LiteLLMAiohttpTransport.handle_async_request, []
 
     async def noting(transport, request):
@@ -56,7 +66,7 @@ def test_attempts_side_by_side_on_aiohttp(model, journal, provider, run, journal
 
     monkeypatch.setattr(LiteLLMAiohttpTransport, "handle_async_request", noting)
 
-    assert asyncio.run(ask_all()) == [TEXT] * 3
+    assert run_async(ask_all()) == [TEXT] * 3
     assert len(through_aiohttp) == 3
     assert [len(attempt.responses) for attempt in journalled()] == [1, 1, 1]
 

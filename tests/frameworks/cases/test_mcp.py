@@ -1,6 +1,7 @@
-"""The MCP client, against the SDK's own server with one simulated tool."""
+"""The MCP client, against the SDK's own server with simulated tools."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -8,9 +9,9 @@ import pytest
 from mcp import Client
 from mcp.server.mcpserver import Context, MCPServer
 
+from provider_journal import DeadlineExceeded
 from tests.frameworks.support.journalled import verified_attempts
 from tests.frameworks.support.provider import SimulatedProvider
-from tests.frameworks.support.server import Counted
 
 
 @pytest.fixture(scope="session")
@@ -23,10 +24,11 @@ def running_provider():
         await asyncio.sleep(0.05)
         return f"Room {nights}"
 
-    provider = SimulatedProvider()
-    provider.app = Counted(server.streamable_http_app())
-    provider.sent = provider.app.sent
-    with provider.running():
+    @server.tool()
+    async def hang() -> str:
+        await asyncio.sleep(60)
+
+    with SimulatedProvider(server.streamable_http_app()).running() as provider:
         yield provider
 
 
@@ -35,49 +37,56 @@ def url(provider):
     return f"{provider.url}/mcp"
 
 
-def with_sessions(app):
-    """The client then speaks as it does to a server of a protocol version before 2026-07-28."""
-    app.Client = partial(Client, mode="legacy")
-    return app
+@pytest.fixture(params=["auto", "legacy"])
+def connecting(request, recipe):
+    """With "legacy" the client keeps a session, as with a server from before 2026-07-28."""
+
+    def connecting(heading):
+        app = recipe(heading)
+        app.Client = partial(Client, mode=request.param)
+        return app
+
+    return connecting
 
 
-def test_one_client_serves_many_attempts(recipe, url, provider, stack, run):
-    app = recipe("MCP")
+def test_a_client_for_each_attempt(connecting, url, run, journalled, run_async):
+    app = connecting("MCP")
+
+    async def serve():
+        return [await app.find_room(url, run, nights) for nights in (1, 2)]
+
+    assert run_async(serve()) == ["Room 1", "Room 2"]
+    assert [attempt.outcome for attempt in journalled()] == ["SUCCEEDED"] * 2
+
+
+def test_one_client_serves_many_attempts(connecting, url, provider, stack, run, run_async):
+    app = connecting("One client for many attempts")
     runs = {nights: replace(run, processing_run_id=f"stay-{nights}") for nights in (1, 2, 3)}
 
     async def serve():
         async with app.connected(url, run) as client:
             return await asyncio.gather(*(app.find_room(client, runs[n], n) for n in runs))
 
-    assert asyncio.run(serve()) == ["Room 1", "Room 2", "Room 3"]
-    [start_up] = verified_attempts(stack, run)
-    held = start_up.responses
+    assert run_async(serve()) == ["Room 1", "Room 2", "Room 3"]
+    opening, closing = verified_attempts(stack, run)
+    assert (opening.outcome, closing.outcome) == ("SUCCEEDED", "SUCCEEDED")
+    held = opening.responses + closing.responses
     for nights in runs:
         [attempt] = verified_attempts(stack, runs[nights])
-        assert b"Room %d" % nights in attempt.responses[0].body
-        held += attempt.responses
+        [response] = attempt.responses
+        assert b"Room %d" % nights in response.body
+        held.append(response)
     assert sorted(held) == sorted(provider.sent)
 
 
-def test_a_session_for_each_attempt(recipe, url, run, journalled):
-    app = with_sessions(recipe("A server that keeps sessions"))
+def test_one_attempts_deadline_ends_a_shared_client(recipe, journal, url, run, run_async):
+    """The limit that the manual states."""
 
     async def serve():
-        return [await app.find_room(url, run, nights) for nights in (1, 2)]
+        async with recipe("One client for many attempts").connected(url, run) as client:
+            with suppress(DeadlineExceeded):
+                async with journal.attempt(run, agent_stage="SEARCH", deadline=1):
+                    await client.call_tool("hang")
 
-    assert asyncio.run(serve()) == ["Room 1", "Room 2"]
-    for attempt in journalled():
-        assert attempt.outcome == "SUCCEEDED"
-        assert {response.method for response in attempt.responses} == {"POST", "GET", "DELETE"}
-
-
-def test_a_session_that_outlives_its_attempt(recipe, url, provider, run, journalled):
-    app = with_sessions(recipe("MCP"))
-
-    async def serve():
-        async with app.connected(url, run) as client:
-            return [await app.find_room(client, run, nights) for nights in (1, 2)]
-
-    assert asyncio.run(serve()) == ["Room 1", "Room 2"]
-    assert [attempt.outcome for attempt in journalled()] == ["SUCCEEDED"] * 3
-    assert "DELETE" not in [response.method for response in provider.sent]
+    with pytest.RaisesGroup(DeadlineExceeded, flatten_subgroups=True):
+        run_async(serve())

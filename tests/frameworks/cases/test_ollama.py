@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 
 from tests.frameworks.support.provider import TEXT, fails, says
@@ -32,7 +30,7 @@ def test_an_error_is_kept(app, provider, run, journalled):
     assert attempt.outcome == "FAILED"
 
 
-def test_the_async_client(app, journal, provider, run, journalled):
+def test_the_async_client(app, journal, provider, run, journalled, run_async):
     provider.will_send(says(), says())
 
     async def ask():
@@ -42,6 +40,6 @@ def test_the_async_client(app, journal, provider, run, journalled):
             stream = await client.chat("simulated", MESSAGES, stream=True)
             return whole.message.content, "".join([each.message.content async for each in stream])
 
-    assert asyncio.run(ask()) == (TEXT, TEXT)
+    assert run_async(ask()) == (TEXT, TEXT)
     [attempt] = journalled()
     assert attempt.endings == ["COMPLETED"] * 2

@@ -1,5 +1,3 @@
-import asyncio
-
 import pytest
 from pydantic_ai import Agent
 from pydantic_ai.models.fallback import FallbackModel
@@ -17,7 +15,7 @@ def test_an_output_that_failed_validation_is_kept_too(recipe, provider, run, jou
 
 
 @pytest.mark.parametrize("model", ["openai:simulated", "openai-chat:simulated"])
-def test_a_stream_with_a_tool(model, journal, provider, run, journalled):
+def test_a_stream_with_a_tool(model, journal, provider, run, journalled, run_async):
     provider.will_send(calls("find_room", nights=2), says())
     asked = []
 
@@ -30,12 +28,12 @@ def test_a_stream_with_a_tool(model, journal, provider, run, journalled):
             async with Agent(model, tools=[find_room]).run_stream("Book two nights") as result:
                 return await result.get_output()
 
-    assert (asyncio.run(ask()), asked) == (TEXT, [2])
+    assert (run_async(ask()), asked) == (TEXT, [2])
     [attempt] = journalled()
     assert attempt.outcome == "SUCCEEDED"
 
 
-def test_a_fallback_after_the_sdks_retries(journal, provider, run, journalled):
+def test_a_fallback_after_the_sdks_retries(journal, provider, run, journalled, run_async):
     provider.will_send(fails(503), fails(503), fails(503), says())
     agent = Agent(FallbackModel("openai:simulated", "anthropic:simulated"))
 
@@ -43,6 +41,6 @@ def test_a_fallback_after_the_sdks_retries(journal, provider, run, journalled):
         async with journal.attempt(run, agent_stage="PARSING"):
             return (await agent.run("Is a room free?")).output
 
-    assert asyncio.run(ask()) == TEXT
+    assert run_async(ask()) == TEXT
     [attempt] = journalled()
     assert [response.status for response in attempt.responses] == [503, 503, 503, 200]

@@ -45,7 +45,7 @@ def _read(stage, attempt):
     def response(exchange):
         own = [record for record in records if record["exchange"] == exchange["exchange"]]
         head = exchange["method"], exchange["path"], exchange["status"]
-        return Response(*head, body_of(own), len(own))
+        return Response(*head, body_of(own), len(own) if body_of(own) else 0)
 
     return JournalledAttempt(
         stage["agent_stage"],

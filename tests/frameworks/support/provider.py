@@ -7,6 +7,7 @@ from collections import deque
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 
 from tests.frameworks.support import formats
@@ -50,10 +51,12 @@ def fails(status):
 
 
 class SimulatedProvider:
-    def __init__(self):
+    """Given an `app`, it serves and counts that in place of its own answers."""
+
+    def __init__(self, app=None):
         self.answers = deque()
-        self.app = Counted(self._answer)
-        self.sent = self.app.sent
+        self._app = Counted(app or self._answer)
+        self.sent = self._app.sent
         self.host = self.url = None
 
     def will_send(self, *answers):
@@ -61,7 +64,8 @@ class SimulatedProvider:
 
     @contextmanager
     def running(self):
-        with serving(self.app) as self.host:
+        # Hosted providers compress too. What is counted is the body before that.
+        with serving(GZipMiddleware(self._app, minimum_size=1)) as self.host:
             self.url = f"http://{self.host}"
             yield self
 
@@ -72,7 +76,7 @@ class SimulatedProvider:
         answer = self.answers.popleft() if self.answers else Answer(body=b"{}", status=404)
         content_type, pieces = _render(answer, scope["path"].lower(), request)
         headers = [(b"content-type", content_type.encode()), (b"retry-after-ms", b"1")]
-        if content_type == formats.JSON:
+        if not (is_stream := content_type != formats.JSON):
             headers.append((b"content-length", b"%d" % len(pieces[0])))
         await send({"type": "http.response.start", "status": answer.status, "headers": headers})
         hang_up = asyncio.ensure_future(receive())
@@ -81,9 +85,10 @@ class SimulatedProvider:
                 await asyncio.sleep(_PAUSE_S)
             if hang_up.done():
                 break
-            await send({"type": "http.response.body", "body": piece, "more_body": True})
+            await send({"type": "http.response.body", "body": piece, "more_body": is_stream})
             await asyncio.sleep(_PAUSE_S)
-        await send({"type": "http.response.body"})
+        if is_stream:
+            await send({"type": "http.response.body"})
         await hang_up
 
 

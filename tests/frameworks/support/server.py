@@ -14,7 +14,7 @@ class Response:
     path: str
     status: int
     body: bytes = b""
-    pieces: int = 0  # each event of a stream is one, and so is a whole body
+    pieces: int = 0  # each event of a stream is one, and so is a whole body that is not empty
 
 
 class Counted:
