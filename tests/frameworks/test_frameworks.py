@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from provider_journal import instrument_all
 from tests.frameworks.environment import REQUIREMENTS, interpreter, redis_server
 from tests.support.manual import section
 from tests.support.stack import ROOT
@@ -58,3 +59,14 @@ def test_the_manual_names_the_versions_that_are_run():
 
     assert named
     assert named == [(name, pins[name]) for name, _ in named]
+
+
+def test_the_manuals_entries_are_accepted():
+    def entries(heading):
+        rows = re.findall(r"^\|.*\|(.*)\|$", section("docs/frameworks.md", heading), re.M)
+        return re.findall("`(.*?)`", "".join(rows[2:]))
+
+    providers, ignore = entries("Set-up"), entries("What to ignore")
+
+    assert providers and ignore
+    instrument_all(providers, ignore=ignore).undo()

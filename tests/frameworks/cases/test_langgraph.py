@@ -3,7 +3,9 @@ from typing import Annotated, TypedDict
 
 import pytest
 from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
+from langgraph.types import Command, interrupt
 
 from tests.frameworks.support.provider import TEXT, calls, fails, says
 
@@ -63,3 +65,20 @@ def test_parallel_nodes_under_a_parent_that_only_delegates(
     parent, *children = journalled()
     assert (parent.outcome, parent.responses) == ("SUCCEEDED", [])
     assert [(each.outcome, len(each.responses)) for each in children] == [("SUCCEEDED", 1)] * 3
+
+
+def test_a_pause_for_a_person(journal, provider, run, journalled):
+    provider.will_send(says(), says())
+
+    def search(state, runtime):  # on resuming, it runs again from its start
+        with runtime.context["attempt"].child("SEARCH"):
+            offer = ChatOpenAI(model="simulated").invoke("Search").text
+        return {"answers": [interrupt(offer)]}
+
+    graph = StateGraph(State).add_node(search).add_edge(START, "search").compile(InMemorySaver())
+    for given in ({"answers": []}, Command(resume="Yes")):
+        with journal.attempt(run, agent_stage="BOOKING") as attempt:
+            state = graph.invoke(given, {"thread_id": "1"}, context={"attempt": attempt})
+
+    assert state == {"answers": ["Yes"]}
+    assert [each.outcome for each in journalled()] == ["SUCCEEDED"] * 4

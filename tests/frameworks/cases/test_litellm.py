@@ -4,6 +4,7 @@ import litellm
 import pytest
 from litellm.llms.custom_httpx.aiohttp_transport import LiteLLMAiohttpTransport
 
+from provider_journal import JournalError
 from tests.frameworks.support.provider import TEXT, fails, says
 
 MESSAGES = [{"role": "user", "content": "Is a room free?"}]
@@ -82,3 +83,12 @@ def test_the_sync_fallbacks_keep_the_attempt(journal, provider, run, journalled)
     assert answer.choices[0].message.content == TEXT
     [attempt] = journalled()
     assert [response.status for response in attempt.responses] == [503, 200]
+
+
+def test_batch_completion_is_refused_unsent(journal, provider, run, journalled):
+    with pytest.raises(JournalError), journal.attempt(run, agent_stage="PARSING"):
+        [error] = litellm.batch_completion("openai/gpt-4.1-mini", [MESSAGES], max_retries=0)
+
+    assert "no attempt is open here" in str(error)
+    [attempt] = journalled()
+    assert (attempt.outcome, attempt.responses) == ("FAILED", [])

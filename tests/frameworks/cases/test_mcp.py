@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from mcp import Client
+from mcp import Client, MCPError
 from mcp.server.mcpserver import Context, MCPServer
 
 from provider_journal import DeadlineExceeded
@@ -23,6 +23,12 @@ def running_provider():
         await context.report_progress(1, 2)
         await asyncio.sleep(0.05)
         return f"Room {nights}"
+
+    @server.tool()
+    async def announce(context: Context) -> str:
+        await context.session.send_tool_list_changed()  # on the standing stream
+        await asyncio.sleep(0.5)
+        return "Announced"
 
     @server.tool()
     async def hang() -> str:
@@ -80,8 +86,6 @@ def test_one_client_serves_many_attempts(connecting, url, provider, stack, run, 
 
 
 def test_one_attempts_deadline_ends_a_shared_client(recipe, journal, url, run, run_async):
-    """The limit that the manual states."""
-
     async def serve():
         async with recipe("One client for many attempts").connected(url, run) as client:
             with suppress(DeadlineExceeded):
@@ -90,3 +94,43 @@ def test_one_attempts_deadline_ends_a_shared_client(recipe, journal, url, run, r
 
     with pytest.RaisesGroup(DeadlineExceeded, flatten_subgroups=True):
         run_async(serve())
+
+
+def test_the_sdks_own_timeout_spares_a_shared_client(recipe, journal, url, run, run_async):
+    app = recipe("One client for many attempts")
+
+    async def serve():
+        async with app.connected(url, run) as client:
+            with pytest.raises(MCPError):
+                async with journal.attempt(run, agent_stage="SEARCH"):
+                    await client.call_tool("hang", read_timeout_seconds=0.5)
+            return await app.find_room(client, run, 2)
+
+    assert run_async(serve()) == "Room 2"
+
+
+def test_a_standing_stream_is_heard_only_within_its_attempt(
+    recipe, journal, url, stack, run, run_async
+):
+    app, heard = recipe("One client for many attempts"), []
+
+    async def hear(message):
+        heard.append(message)
+
+    app.Client = partial(Client, mode="legacy", message_handler=hear)
+
+    async def serve():
+        async with journal.attempt(run, agent_stage="OWN"), app.Client(url) as client:
+            await client.list_tools()
+            await client.call_tool("announce")
+        assert len(heard) == 1
+        async with app.connected(url, run) as client, journal.attempt(run, agent_stage="SHARED"):
+            await client.call_tool("announce")
+
+    run_async(serve())
+    assert len(heard) == 1
+    assert [
+        attempt.stage
+        for attempt in verified_attempts(stack, run)
+        if any(b"tools/list_changed" in response.body for response in attempt.responses)
+    ] == ["OWN"]
