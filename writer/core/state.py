@@ -16,6 +16,7 @@ from provider_journal.schemas.errors import AttemptExists, JournalError
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import Ending, Fact, Outcome, RecordKind
 from provider_journal.schemas.replies import Reply, Verdict
+from provider_journal.schemas.times import format_time
 from provider_journal.writer.core.body import BodyRecorder, check_size
 from provider_journal.writer.core.framer import Checkpoint, Framer, Unlabelled
 from provider_journal.writer.core.outcomes import outcome_of, type_of
@@ -241,7 +242,10 @@ def _rejection(verdict: Verdict, who: Identity) -> JournalError:
         )
     if verdict == "EXPIRED":
         return JournalError(
-            f"the retention of run {who.processing_run_id!r} has passed; start a new run"
+            f"the retention of run {who.processing_run_id!r} has passed, or the run or its source "
+            "message was erased. Unless it was erased, start a new run. If this one is new, check "
+            "the clock: retention counts from the writer's time, and this machine's was "
+            f"{format_time(who.opened_at)} when the attempt opened."
         )
     return JournalError(
         "the worker could not store the frame; `provider-journal quarantine list` says why"
