@@ -53,7 +53,7 @@ router = APIRouter(
 )
 _LIFECYCLE: dict[int | str, dict[str, Any]] = {
     200: returns("Lifecycle", "The run's whole journal."),
-    410: returns("Problem", "The run's retention has passed."),
+    410: returns("Problem", "The run's retention has passed, or it was erased."),
 }
 
 
@@ -176,7 +176,9 @@ async def _open(
         or processing_run_id not in (None, run.processing_run_id)
     ):
         raise HTTPException(404, _NOT_FOUND)
-    if run.expired:
+    if run.expired:  # as every erased run has
+        if erased_at := await snapshot.erased_at(run):
+            raise HTTPException(410, f"This run was erased at {format_time(erased_at)}.")
         raise HTTPException(410, f"This run's retention ended at {format_time(run.retain_until)}.")
     return snapshot, run
 

@@ -37,6 +37,13 @@ class Snapshot:
         rows = await self._fetch(_SQL["run"].format(key=key), tenant_id, value)
         return StoredRun(*rows[0]) if rows else None
 
+    async def erased_at(self, run: StoredRun) -> int | None:
+        if not await self._fetch(_SQL["has_erasure"]):
+            return None
+        ids = (run.tenant_id, run.source_message_id, run.processing_run_id)
+        erased_at: int | None = (await self._fetch(_SQL["erased_at"], *ids))[0][0]
+        return erased_at
+
     async def attempts(self, run: StoredRun) -> list[StoredAttempt]:
         return [StoredAttempt(*row) for row in await self._fetch(_SQL["attempts"], run.id)]
 

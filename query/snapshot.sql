@@ -4,6 +4,13 @@ SELECT id, tenant_id, source_message_id, processing_run_id, replay_id, retain_un
     purge_after, retain_until <= clock_timestamp()
 FROM journal.runs WHERE tenant_id = $1 AND {key} = $2;
 
+-- name: has_erasure
+-- No row on a database that an earlier release migrated last.
+SELECT WHERE to_regclass('journal.erasures') IS NOT NULL;
+
+-- name: erased_at
+SELECT journal.erased_at($1, $2, $3);
+
 -- name: attempts
 -- A run's attempts, each with the first frame number that it lacks.
 SELECT id, purge_after, agent_stage, execution_id, invocation_id, attempt, opened_at,

@@ -1,5 +1,6 @@
 -- name: lock_attempts
 -- In a fixed order, as two workers can hold frames of one attempt during a rebalance.
+-- It comes before `admit` in every transaction: by its lock, `erase` knows whom to wait for.
 SELECT writer_id, id, purge_after, retain_until <= now(), frames::text
 FROM journal.attempts
 WHERE writer_id = ANY($1::bytea[])

@@ -46,6 +46,12 @@ export function explain({ reason, message, forbidden }, { tenant, run, replay, i
             text: `Your token does not cover a tenant named “${tenant}”. Check its spelling.`,
           };
     case 410:
+      if (message.startsWith("This run was erased")) {
+        return {
+          title: "This run was erased",
+          text: `${message} Its evidence was removed on request, and cannot be brought back.`,
+        };
+      }
       return {
         title: "This run has expired",
         text: "Its retention period has passed, so its evidence can no longer be read.",
