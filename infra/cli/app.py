@@ -8,6 +8,7 @@ import typer
 
 from provider_journal.infra.cli import (
     demo,
+    erase,
     migrate,
     purge,
     quarantine,
@@ -43,6 +44,7 @@ app.command()(read.show)
 app.command()(read.export)
 app.command()(read.verify)
 app.command()(purge.purge)
+app.command()(erase.erase)
 app.add_typer(quarantine.app, name="quarantine")
 
 _EXTRA_OF_MODULE = {
