@@ -4,13 +4,14 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from typing import NoReturn, TypeVar
 
 import asyncpg
 
 from provider_journal.connectors.postgres.connection import CONNECT_TIMEOUT_S, UNWELL, Connection
-from provider_journal.connectors.postgres.store import end_frozen_writers
+from provider_journal.connectors.postgres.durability import durability_warnings
+from provider_journal.connectors.postgres.sessions import Session, end_frozen_writers, session_of
+from provider_journal.schemas.errors import JournalError
 from provider_journal.streams import metrics
 
 _log = logging.getLogger(__name__)
@@ -20,9 +21,17 @@ T = TypeVar("T")
 _LOST = "the connection to Postgres was lost"
 _RETRY_AFTER_S = 0.2
 _SLOW_AFTER_S = 1.0
+_LOOK_EVERY_S = 0.5
 _PING_EVERY_S = 5.0
 # A silent connection is dropped quickly; work that is merely large gets longer on its next try.
 _FIRST_LIMIT_S, _LAST_LIMIT_S = 5.0, 40.0
+_CANNOT_LOOK = (
+    *UNWELL,
+    JournalError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+)
 
 
 class RetryingConnection:
@@ -35,6 +44,8 @@ class RetryingConnection:
         self._open = connect
         self._on_progress = on_progress
         self._connection: Connection | None = None
+        self._session = Session(pid=0, timeline=0)
+        self._warnings: list[str] = []
         self._in_use = asyncio.Lock()
         self._busy_since: float | None = None
         self._last_fault: str | None = None
@@ -66,6 +77,7 @@ class RetryingConnection:
 
     async def _run(self, work: Callable[[Connection], Awaitable[T]]) -> T:
         self._busy_since, limit_s = time.monotonic(), _FIRST_LIMIT_S
+        lookout = asyncio.create_task(self._look_into_delay())
         try:
             while True:
                 began = time.monotonic()
@@ -85,6 +97,7 @@ class RetryingConnection:
                     return result
         finally:
             self._busy_since = None
+            lookout.cancel()
 
     async def _try(self, work: Callable[[Connection], Awaitable[T]], limit_s: float) -> T:
         if self._connection is None or self._connection.is_closed():
@@ -112,9 +125,52 @@ class RetryingConnection:
     async def _connect(self) -> Connection:
         try:
             async with asyncio.timeout(2 * CONNECT_TIMEOUT_S):  # the session's set-up too
-                return await self._open()
+                connection = await self._open()
+                try:
+                    self._session = await session_of(connection)
+                    self._warn(await durability_warnings(connection))
+                except BaseException:
+                    connection.terminate()
+                    raise
+                return connection
         except (asyncpg.InterfaceError, asyncpg.InternalClientError):
             raise ConnectionError(_LOST) from None
+
+    def _warn(self, warnings: list[str]) -> None:
+        """At the start, and again if a failover leads to a server with other settings."""
+        for warning in warnings:
+            if warning not in self._warnings:
+                _log.warning(warning)
+        self._warnings = warnings
+
+    async def _look_into_delay(self) -> NoReturn:
+        await asyncio.sleep(_SLOW_AFTER_S)
+        has_complained = False
+        while True:
+            try:
+                async with asyncio.timeout(2 * CONNECT_TIMEOUT_S):
+                    await self._look_from_outside()
+            except _CANNOT_LOOK as fault:
+                if not has_complained:
+                    error = {"error": type(fault).__name__}
+                    _log.warning("Postgres is slow, and takes no second connection", extra=error)
+                has_complained = True
+            await asyncio.sleep(_LOOK_EVERY_S)
+
+    async def _look_from_outside(self) -> None:
+        """A second connection sees what the waiting one cannot: a new primary, or who blocks it."""
+        waiting, session = self._connection, self._session
+        if waiting is None or waiting.is_closed():
+            return
+        second = await self._open()
+        try:
+            if (await session_of(second)).timeline > session.timeline:
+                _log.warning("leaving a primary that has been replaced")
+                waiting.terminate()
+            elif ended := await end_frozen_writers(second, session):
+                _log.warning("ended the sessions of frozen workers", extra={"count": ended})
+        finally:
+            second.terminate()
 
     async def _recover(self, fault: BaseException) -> None:
         name = type(fault).__name__
@@ -122,10 +178,7 @@ class RetryingConnection:
             _log.warning("waiting for Postgres", extra={"error": name})
         self.is_up, self._last_fault = False, name
         if isinstance(fault, asyncpg.LockNotAvailableError):
-            with suppress(*UNWELL, asyncpg.InsufficientPrivilegeError):
-                if ended := await self._try(end_frozen_writers, _FIRST_LIMIT_S):
-                    _log.warning("ended the sessions of frozen workers", extra={"count": ended})
-            return
+            return  # The connection is sound, and the wait was pause enough.
         if self._connection:
             self._connection.terminate()
         await asyncio.sleep(_RETRY_AFTER_S)

@@ -1,10 +1,16 @@
 """Connections that hold one role's privileges, on a schema that this release knows."""
 
+import asyncio
 import ssl
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast
 
 import asyncpg
 
+from provider_journal.connectors.postgres import pooler
+from provider_journal.connectors.postgres.hosts import first_to_answer
 from provider_journal.connectors.postgres.url import explain, read_url
 from provider_journal.schemas.errors import JournalError
 
@@ -17,6 +23,8 @@ Role = Literal["owner", "writer", "reader"]
 
 SCHEMA_VERSION = 1
 CONNECT_TIMEOUT_S = 5.0
+# Before the URL's next host is asked too. Where only the primary will do, their order is no matter.
+_HEAD_START_S, _PRIMARYS_HEAD_START_S = 2.0, 0.25
 
 # Postgres counts microseconds from 2000, the journal from 1970.
 _POSTGRES_EPOCH_US = 946_684_800_000_000
@@ -42,6 +50,10 @@ _BAD_SETTING = (
     asyncpg.CantChangeRuntimeParamError,
     asyncpg.PostgresSyntaxError,
 )
+_BAD_LOGIN = (asyncpg.InvalidAuthorizationSpecificationError, asyncpg.InvalidCatalogNameError)
+_SET = (
+    "SELECT set_config(name, value, false) FROM unnest($1::text[], $2::text[]) AS s (name, value)"
+)
 
 
 async def connect(database_url: str, role: Role, **settings: str) -> Connection:
@@ -50,8 +62,10 @@ async def connect(database_url: str, role: Role, **settings: str) -> Connection:
     Raises one of UNWELL if the server cannot be reached, and JournalError for what waiting
     would not mend.
     """
+    # The role binds even a login that could do more, such as the local stack's.
+    settings = {"jit": "off", **settings, "role": f"provider_journal_{role}"}
     try:
-        connection = await open_connection(database_url, server_settings(role, **settings))
+        connection = await open_connection(database_url, role, settings)
     except (asyncpg.InsufficientPrivilegeError, asyncpg.InvalidParameterValueError) as error:
         raise JournalError(
             f"Postgres refused the connection: {error}. Run `provider-journal migrate`, and "
@@ -65,12 +79,59 @@ async def connect(database_url: str, role: Role, **settings: str) -> Connection:
     return connection
 
 
-async def open_connection(database_url: str, settings: dict[str, str]) -> Connection:
-    """As the login itself, whatever the schema."""
+async def open_connection(
+    database_url: str, purpose: Role | Literal["migrate"], settings: dict[str, str]
+) -> Connection:
+    """Whatever the schema. Only a reader may end up on a standby, unless the URL says so."""
     try:
-        url, timeout_s = read_url(database_url)
+        url = read_url(database_url)
+    except ValueError as error:
+        raise explain(error) from None
+
+    async def find(wanted: str) -> Connection:
+        async def open_one(host_url: str) -> Connection:
+            async with asyncio.timeout(timeout_s := url.connect_timeout_s or CONNECT_TIMEOUT_S):
+                log_in = partial(_log_in, host_url, purpose, wanted, timeout_s)
+                return await _set_up(log_in, wanted, settings)
+
+        is_only_one = wanted in ("primary", "read-write")
+        head_start_s = _PRIMARYS_HEAD_START_S if is_only_one else _HEAD_START_S
+        return await first_to_answer(url.urls, open_one, head_start_s=head_start_s, passing=UNWELL)
+
+    if url.target_session_attrs == "prefer-standby":
+        with suppress(*UNWELL):
+            return await find("standby")
+        return await find("any")
+    return await find(url.target_session_attrs or ("any" if purpose == "reader" else "primary"))
+
+
+async def _set_up(
+    log_in: Callable[[], Awaitable[Connection]], wanted: str, settings: dict[str, str]
+) -> Connection:
+    """Settings are made after the login, as a pooler refuses or drops those that come with it."""
+    connection = await log_in()
+    try:
+        await pooler.check_own_session(connection, log_in)
+        if wanted == "primary" and await connection.fetchval("SELECT pg_is_in_recovery()"):
+            raise asyncpg.exceptions.TargetServerAttributeNotMatched("the server is a standby")
+        await connection.execute(_SET, list(settings), list(settings.values()))
+        role = await connection.fetchval("SELECT current_setting('role')")
+        if role != settings.get("role", role):
+            raise pooler.shared_session()
+    except BaseException:
+        connection.terminate()
+        raise
+    return connection
+
+
+async def _log_in(url: str, purpose: str, wanted: str, timeout_s: float) -> Connection:
+    try:
         return await asyncpg.connect(
-            url, timeout=timeout_s or CONNECT_TIMEOUT_S, server_settings=settings
+            url,
+            timeout=timeout_s,
+            server_settings={"application_name": f"provider-journal {purpose}"},
+            # asyncpg would go by what a pooler remembers from before the promotion.
+            target_session_attrs=cast(Any, "any" if wanted == "primary" else wanted),
         )
     except ssl.SSLCertVerificationError as error:
         raise JournalError(
@@ -80,28 +141,15 @@ async def open_connection(database_url: str, settings: dict[str, str]) -> Connec
     except (ValueError, OverflowError) as error:
         raise explain(error) from None
     except _BAD_SETTING as error:
-        if "provider_journal_" in str(error):  # the role, which is not the URL's doing
-            raise
         raise JournalError(
             f"Postgres refused an option: {error.args[0]}. Mend or remove it in the database URL."
         ) from None
-    except (
-        asyncpg.InvalidAuthorizationSpecificationError,
-        asyncpg.InvalidCatalogNameError,
-    ) as error:
-        raise JournalError(
-            f"Postgres refused the connection: {error}. Check the database URL."
-        ) from None
-
-
-def server_settings(role: Role, **settings: str) -> dict[str, str]:
-    # The role binds even a login that could do more, such as the local stack's.
-    return {
-        "role": f"provider_journal_{role}",
-        "application_name": f"provider-journal {role}",
-        "jit": "off",
-        **settings,
-    }
+    except asyncpg.PostgresError as error:
+        if isinstance(error, _BAD_LOGIN) or pooler.is_lasting_refusal(error):
+            raise JournalError(
+                f"Postgres refused the connection: {error}. Check the database URL."
+            ) from None
+        raise
 
 
 async def prepare(connection: Connection) -> None:

@@ -21,6 +21,7 @@ from provider_journal.connectors.postgres.connection import (
     Connection,
     open_connection,
 )
+from provider_journal.connectors.postgres.durability import durability_warnings
 from provider_journal.schemas.errors import JournalError
 
 MIGRATIONS = resources.files("provider_journal.schemas") / "migrations"
@@ -34,25 +35,13 @@ _BRIEF_LOCK_TIMEOUT = "200ms"
 _RETRY_AFTER_S = 0.5
 _REPORT_EVERY_S = 10.0
 
+_BARRED_LOGIN = """
+    SELECT quote_ident(current_user) FROM pg_roles WHERE rolname = 'provider_journal_owner'
+        AND NOT pg_has_role(oid, 'USAGE') AND NOT pg_has_role(oid, 'MEMBER WITH ADMIN OPTION')
+"""
+
 T = TypeVar("T")
 Progress = Callable[[str], None]
-
-# Setting, the value that weakens the promise, and what follows from it.
-_WEAK_SETTINGS = (
-    ("fsync", "off", "has fsync off: a power cut can lose committed evidence"),
-    ("full_page_writes", "off", "has full_page_writes off: a power cut can corrupt evidence"),
-    (
-        "synchronous_commit",
-        "off",
-        "has synchronous_commit off: the worker turns it on for itself, but your own commits "
-        "that cite a receipt can be lost",
-    ),
-    (
-        "synchronous_standby_names",
-        "",
-        "has no synchronous standby: a failover can lose evidence that has a receipt",
-    ),
-)
 
 
 @dataclass(frozen=True)
@@ -69,11 +58,12 @@ async def migrate_database(
     connection = await _connect(database_url)
     try:
         await _check_server(connection)
+        await _check_login(connection)
         # Held until the connection ends, so that a second `migrate` waits and then finds no work.
         await connection.execute("SELECT pg_advisory_lock(hashtext('provider_journal.migrate'))")
         changed = await _apply_missing(connection, folder)
         changed |= await _index_backlog(connection, progress)
-        return Schema(SCHEMA_VERSION, changed, await _warnings(connection))
+        return Schema(SCHEMA_VERSION, changed, await durability_warnings(connection))
     except asyncpg.InsufficientPrivilegeError as error:
         raise JournalError(
             f"Postgres refused the migration: {error.args[0]}. Use a login that owns the database "
@@ -145,9 +135,8 @@ def _migrations(folder: Traversable) -> dict[int, str]:
 
 
 async def _connect(database_url: str) -> Connection:
-    settings = {"application_name": "provider-journal migrate", "lock_timeout": LOCK_TIMEOUT}
     try:
-        return await open_connection(database_url, settings)
+        return await open_connection(database_url, "migrate", {"lock_timeout": LOCK_TIMEOUT})
     except (*UNWELL, asyncpg.PostgresError) as error:
         raise JournalError(f"cannot connect to Postgres: {str(error) or 'timed out'}") from None
 
@@ -162,16 +151,20 @@ async def _check_server(connection: Connection) -> None:
         )
 
 
+async def _check_login(connection: Connection) -> None:
+    """From Postgres 16, CREATEROLE gives no say over the roles that another login has made."""
+    if connection.get_server_version().major < 16:
+        return
+    if login := await connection.fetchval(_BARRED_LOGIN):
+        raise JournalError(
+            "the journal's roles were made by another login of this Postgres cluster. As that "
+            "login or a superuser, run: GRANT provider_journal_owner, provider_journal_writer, "
+            f"provider_journal_reader TO {login} WITH ADMIN OPTION"
+        )
+
+
 async def _latest_in(connection: Connection, table: str) -> int:
     try:
         return await connection.fetchval(f"SELECT max(version) FROM journal.{table}") or 0
     except asyncpg.UndefinedTableError:
         return 0
-
-
-async def _warnings(connection: Connection) -> list[str]:
-    return [
-        f"Postgres {consequence}"
-        for name, weak, consequence in _WEAK_SETTINGS
-        if await connection.fetchval("SELECT current_setting($1)", name) == weak
-    ]

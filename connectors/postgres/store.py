@@ -67,13 +67,6 @@ async def commit_frames(connection: Connection, frames: Sequence[Frame]) -> Comm
     return batch.result
 
 
-async def end_frozen_writers(connection: Connection) -> int:
-    """Free the locks of workers that have stopped talking. Returns how many there were."""
-    async with connection.transaction():
-        await connection.execute("SET LOCAL ROLE NONE")  # only the login may end its own sessions
-        return len(await connection.fetch(SQL["end_frozen_writers"]))
-
-
 class _Batch:
     def __init__(self, connection: Connection) -> None:
         self.result = Committed()

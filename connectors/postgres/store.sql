@@ -62,8 +62,13 @@ WHERE purge_after > now()
 ON CONFLICT DO NOTHING;
 
 -- name: end_frozen_writers
--- A worker frozen inside COPY keeps its locks, whatever its timeouts are.
-SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-WHERE datname = current_database() AND usename = current_user
-    AND application_name = current_setting('application_name') AND pid <> pg_backend_pid()
-    AND wait_event_type = 'Client' AND xact_start < now() - interval '3 seconds';
+-- Those that session $1 waits for, itself or through others. A worker frozen inside COPY keeps its
+-- locks, whatever its timeouts are.
+WITH RECURSIVE blockers (pid) AS (
+    SELECT unnest(pg_blocking_pids($1))
+    UNION
+    SELECT unnest(pg_blocking_pids(pid)) FROM blockers
+)
+SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN blockers USING (pid)
+WHERE usename = current_user AND application_name = current_setting('application_name')
+    AND wait_event_type = 'Client' AND state_change < now() - interval '3 seconds';

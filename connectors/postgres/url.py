@@ -5,6 +5,9 @@ import re
 import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import cycle
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from provider_journal.schemas.errors import JournalError
@@ -13,8 +16,14 @@ from provider_journal.schemas.errors import JournalError
 _ABOUT_AN_OPTION = re.compile(r"`ssl\w+` |gsslib |direct TLS |(No such|Unsupported) TLS version")
 
 
-def read_url(database_url: str) -> tuple[str, int | None]:
-    """The URL for asyncpg, and its connect_timeout. Give a ValueError to `explain`."""
+class DatabaseUrl(NamedTuple):
+    urls: list[str]  # for asyncpg, one for each host
+    connect_timeout_s: int | None
+    target_session_attrs: str | None
+
+
+def read_url(database_url: str) -> DatabaseUrl:
+    """Give a ValueError to `explain`."""
     if not database_url.startswith(("postgresql://", "postgres://")):
         raise JournalError("the database URL must look like postgresql://user:password@host/name")
     base, _, query = database_url.partition("#")[0].partition("?")
@@ -22,8 +31,11 @@ def read_url(database_url: str) -> tuple[str, int | None]:
     seconds = options.pop("connect_timeout", "0")
     if not seconds.isdecimal():
         raise JournalError("connect_timeout in the database URL must be a whole number of seconds")
+    wanted = options.pop("target_session_attrs", os.environ.get("PGTARGETSESSIONATTRS"))
+    if _option(options, "sslrootcert") == "system":
+        options |= _system_authorities(_option(options, "sslmode"))
     _check_tls_files(options)
-    return f"{base}?{urlencode(options)}", int(seconds) or None
+    return DatabaseUrl(_one_for_each_host(base, options), int(seconds) or None, wanted)
 
 
 def explain(error: Exception) -> JournalError:
@@ -39,12 +51,43 @@ def explain(error: Exception) -> JournalError:
     )
 
 
+def _one_for_each_host(base: str, options: dict[str, str]) -> list[str]:
+    """Hosts are listed before the path, or in the options `host` and `port`."""
+    scheme, _, rest = base.partition("://")
+    authority, slash, path = rest.partition("/")
+    login, at, listed = authority.rpartition("@")
+    hosts = (listed or options.get("host", "")).split(",")
+    if len(hosts) == 1 or "@" in path:  # Then the "hosts" are pieces of a password.
+        return [f"{base}?{urlencode(options)}"]
+    ports = options.get("port", "").split(",")
+    if len(ports) not in (1, len(hosts)):
+        raise JournalError("the database URL must give one port, or one for each host")
+    urls = []
+    for host, port in zip(hosts, cycle(ports)):
+        own = options | ({"port": port} if port else {}) | ({} if listed else {"host": host})
+        urls.append(f"{scheme}://{login}{at}{host if listed else ''}{slash}{path}?{urlencode(own)}")
+    return urls
+
+
+def _option(options: dict[str, str], name: str) -> str | None:
+    return options.get(name) or os.environ.get(f"PG{name.upper()}")
+
+
+def _system_authorities(mode: str | None) -> dict[str, str]:
+    """As libpq does. Anyone can get a certificate from them, so its name has to be checked."""
+    if mode not in (None, "verify-full"):
+        raise JournalError("sslrootcert=system needs sslmode=verify-full in the database URL")
+    if not (path := ssl.get_default_verify_paths().cafile):
+        raise JournalError(
+            "sslrootcert=system found no file of this system's authorities: "
+            "set SSL_CERT_FILE, or name a PEM file in sslrootcert"
+        )
+    return {"sslmode": "verify-full", "sslrootcert": path}
+
+
 def _check_tls_files(options: dict[str, str]) -> None:
     """Loads those that asyncpg will, as its OSError would look like a server that is away."""
-
-    def option(name: str) -> str | None:
-        return options.get(name) or os.environ.get(f"PG{name.upper()}")
-
+    option = partial(_option, options)
     mode = option("sslmode")
     if mode in ("require", "verify-ca", "verify-full"):
         for name in ("sslrootcert", "sslcrl"):

@@ -29,6 +29,7 @@ class Postgres(Process):
         *,
         port: int | None = None,
         settings: Mapping[str, object] | None = None,
+        version: int | None = None,
         report: Report = to_stderr,
     ) -> None:
         self.directory = directory.absolute()
@@ -36,9 +37,9 @@ class Postgres(Process):
         self.port = free_port(port)
         self.settings = dict(settings or {})
         self.data = self.directory / "data"
-        self._account = _unprivileged_account()
+        self._account = unprivileged_account()
         version_file = self.data / "PG_VERSION"
-        version = int(version_file.read_text()) if version_file.exists() else None
+        version = int(version_file.read_text()) if version_file.exists() else version
         self.programs = find_programs(report, version=version, **self._account)
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.hand_over(self.directory)
@@ -120,8 +121,8 @@ class Postgres(Process):
             os.close(descriptor)
 
 
-def _unprivileged_account() -> dict[str, Any]:
-    """Postgres refuses to run as root."""
+def unprivileged_account() -> dict[str, Any]:
+    """Popen's arguments for Postgres or PgBouncer, which refuse to run as root."""
     if os.geteuid() != 0:
         return {}
     nobody = pwd.getpwnam("nobody")

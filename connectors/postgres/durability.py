@@ -1,0 +1,28 @@
+"""The settings of a server under which a commit, and so a receipt, is less than durable."""
+
+from provider_journal.connectors.postgres.connection import Connection
+
+# Setting, the value that weakens the promise, and what follows from it.
+_WEAK_SETTINGS = (
+    ("fsync", "off", "has fsync off: a power cut can lose committed evidence"),
+    ("full_page_writes", "off", "has full_page_writes off: a power cut can corrupt evidence"),
+    (
+        "synchronous_commit",
+        "off",
+        "has synchronous_commit off: the worker turns it on for itself, but your own commits "
+        "that cite a receipt can be lost",
+    ),
+    (
+        "synchronous_standby_names",
+        "",
+        "has no synchronous standby: a failover can lose evidence that has a receipt",
+    ),
+)
+
+
+async def durability_warnings(connection: Connection) -> list[str]:
+    return [
+        f"Postgres {consequence}"
+        for name, weak, consequence in _WEAK_SETTINGS
+        if await connection.fetchval("SELECT current_setting($1)", name) == weak
+    ]

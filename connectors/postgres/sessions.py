@@ -1,0 +1,36 @@
+"""What a worker's second connection can find out, and do, about its first."""
+
+from typing import NamedTuple
+
+import asyncpg
+
+from provider_journal.connectors.postgres.connection import Connection
+from provider_journal.connectors.postgres.store import SQL
+
+
+class Session(NamedTuple):
+    pid: int  # the server's own, whatever a pooler announces
+    timeline: int  # rises with each promotion; 0 where the server does not tell
+
+
+async def session_of(connection: Connection) -> Session:
+    pid = await connection.fetchval("SELECT pg_backend_pid()")
+    try:
+        wal_file = await connection.fetchval("SELECT pg_walfile_name(pg_current_wal_lsn())")
+    except (
+        asyncpg.FeatureNotSupportedError,
+        asyncpg.InsufficientPrivilegeError,
+        asyncpg.ObjectNotInPrerequisiteStateError,
+        asyncpg.UndefinedFunctionError,
+    ):
+        return Session(pid, 0)
+    return Session(pid, int(wal_file[:8], 16))
+
+
+async def end_frozen_writers(connection: Connection, blocked: Session) -> int:
+    """End the workers that block that session and have stopped talking. Returns how many.
+
+    The connection gives up its role for this, and is good for nothing else afterwards.
+    """
+    await connection.execute("SET ROLE NONE")  # only the login may end its own sessions
+    return len(await connection.fetch(SQL["end_frozen_writers"], blocked.pid))
