@@ -10,6 +10,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
+from provider_journal.connectors.tls import accepting_plain_authorities
 from provider_journal.query.shapes import Problem
 from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.identity import check_id
@@ -53,8 +54,9 @@ def get(api_url: str, token: str, path: str) -> Iterator[bytes]:
     if not _TOKEN.fullmatch(token):
         raise ValueError("the token is not a JWT; `provider-journal token` makes one")
     url, headers = api_url.strip().rstrip("/") + path, {"Authorization": f"Bearer {token}"}
+    trust = accepting_plain_authorities(httpx.create_ssl_context())
     try:
-        with httpx.stream("GET", url, headers=headers, timeout=TIMEOUT) as response:
+        with httpx.stream("GET", url, headers=headers, timeout=TIMEOUT, verify=trust) as response:
             is_json = response.headers.get("content-type", "").startswith("application/json")
             if response.status_code != 200 or not is_json:
                 raise JournalError(_why_not_served(response))
