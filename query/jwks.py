@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import httpx
 import jwt
 
+from provider_journal.connectors.tls import accepting_plain_authorities
+
 REFRESH_AFTER_S = 300.0  # how long a withdrawn key still works
 TRUST_FOR_S = 3600.0  # the same, while the identity provider is down
 MIN_FETCH_INTERVAL_S = 5.0  # tokens with made-up key ids cannot flood it
@@ -68,7 +70,8 @@ class KeySet:
 
     async def _download(self) -> str:
         body = bytearray()
-        async with httpx.AsyncClient() as client, client.stream("GET", self._url) as response:
+        client = httpx.AsyncClient(verify=accepting_plain_authorities(httpx.create_ssl_context()))
+        async with client, client.stream("GET", self._url) as response:
             async for chunk in response.raise_for_status().aiter_bytes():
                 body += chunk
                 if len(body) > MAX_BYTES:

@@ -9,6 +9,7 @@ from faust.app import BootStrategy
 
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.connectors.kafka.replies import Replier
+from provider_journal.connectors.tls import accepting_plain_authorities
 from provider_journal.schemas.limits import MIB
 from provider_journal.streams import metrics
 from provider_journal.streams.batches import Batcher
@@ -78,7 +79,7 @@ def _configured_app(address: KafkaAddress) -> faust.App:
 def _credentials(address: KafkaAddress) -> faust.SASLCredentials | faust.SSLCredentials | None:
     context = None
     if address.tls:
-        context = ssl.create_default_context(cafile=address.ca_file)
+        context = accepting_plain_authorities(ssl.create_default_context(cafile=address.ca_file))
         if address.cert_file:
             context.load_cert_chain(address.cert_file, address.key_file)
     if address.username:
