@@ -15,7 +15,7 @@ router = APIRouter(
 )
 _ANALYSIS: dict[int | str, dict[str, Any]] = {
     200: routes.returns("Analysis", "Where the time went, what was said, and how it ended."),
-    410: routes.returns("Problem", "The run's retention has passed."),
+    410: routes.returns("Problem", "The run's retention has passed, or it was erased."),
 }
 
 
