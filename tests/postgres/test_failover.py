@@ -12,6 +12,7 @@ from provider_journal import Journal, JournalError
 from provider_journal.connectors.postgres.connection import connect
 from provider_journal.infra.local.postgres import Postgres
 from provider_journal.infra.local.stack import create_database
+from provider_journal.streams.postgres import RetryingConnection
 from tests.query.helpers import new_run, path_of, serving, write
 from tests.support.manual import example_under
 from tests.support.stack import sql, wait_until
@@ -65,6 +66,22 @@ def test_a_failover_refuses_nobody_and_loses_no_receipt(stack, idle_pipeline, pa
     assert worker.log().count("has no synchronous standby") == 1
     with serving(stack, database_url=pair.url) as api:
         assert api.get(path_of(receipts[-1][0])).status_code == 200
+
+
+def test_a_waiting_worker_moves_to_the_promoted_standby_without_any_timeout(pair, monkeypatch):
+    monkeypatch.setattr("provider_journal.streams.postgres._FIRST_LIMIT_S", 3600)
+    url = f"{pair.url}&connect_timeout=3600"
+
+    async def scenario():
+        worker = RetryingConnection(lambda: connect(url, "writer"), lambda: None)
+        await worker.ping()
+        pair.primary.freeze()
+        work = asyncio.create_task(worker.run(lambda each: each.fetchval("SHOW port")))
+        await asyncio.sleep(1.5)  # so that it is first turned away by the standby
+        await asyncio.to_thread(promote, pair.standby)
+        return await asyncio.wait_for(work, 30)
+
+    assert asyncio.run(scenario()) == str(pair.standby.port)
 
 
 def test_only_the_primary_is_written_to_and_no_receipt_comes_without_the_standby(
