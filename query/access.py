@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Sequence
-from typing import Annotated, Protocol
+from typing import Any, Protocol
 
 import jwt
 import msgspec
 
+from provider_journal.query import claims
+
 READ_REPLAY = "SYSTEM_DEBUG_EML_RUN"
 READ_RUN = "JOURNAL_READ_RUN"
 PERMISSIONS = (READ_REPLAY, READ_RUN)
-EVERY_TENANT = "*"
+EVERY_TENANT = claims.EVERY_TENANT
 
 MIN_SECRET_BYTES = 32  # RFC 7518, section 3.2
+CLOCK_SKEW_S = 30  # how far an issuer's clock may be ahead of ours
 
 
 class BadToken(Exception):
@@ -20,8 +23,7 @@ class BadToken(Exception):
 
 
 class Caller(msgspec.Struct, frozen=True):
-    # Typed, because `in` on a claim sent as one string would match a part of it.
-    sub: Annotated[str, msgspec.Meta(min_length=1)]
+    sub: str
     tenants: frozenset[str] = frozenset()
     permissions: frozenset[str] = frozenset()
 
@@ -46,34 +48,48 @@ class Secret:
 
 
 class Tokens:
-    def __init__(self, keys: Keys, issuer: str | None, audience: str | None) -> None:
+    def __init__(
+        self,
+        keys: Keys,
+        issuer: str | None,
+        audience: str | None,
+        *,
+        tenant_claim: str | None = None,
+        permission_claim: str | None = None,
+    ) -> None:
         self._keys = keys
         self._issuer = issuer
         self._audience = audience
+        self._names = claims.ClaimNames(tenant_claim, permission_claim)
 
     async def caller(self, token: str) -> Caller:
         try:
-            claims = jwt.decode(
+            signed = jwt.decode(
                 token,
                 await self._keys.key_for(token),
                 algorithms=self._keys.algorithms,
                 issuer=self._issuer,
                 audience=self._audience,
-                # `iat` only informs, and an issuer's clock may be a moment ahead of ours.
-                options={"require": ["sub", "exp"], "verify_iat": False},
+                leeway=CLOCK_SKEW_S,
+                options={"require": ["sub", "exp"], "verify_iat": False},  # `iat` only informs
             )
-            return msgspec.convert(claims, Caller)
+            if int(signed["exp"]) <= time.time():  # the leeway is for `nbf` alone
+                raise jwt.ExpiredSignatureError
+            if not signed["sub"]:
+                raise jwt.MissingRequiredClaimError("sub")
+            names = self._names
+            return Caller(signed["sub"], names.tenants_in(signed), names.permissions_in(signed))
+        except claims.BadClaim as error:
+            raise BadToken(str(error)) from None
+        except jwt.ImmatureSignatureError:
+            raise BadToken("The token is not valid yet. Check the issuer's clock.") from None
         except jwt.ExpiredSignatureError:
             raise BadToken("The token has expired. Get a new one.") from None
         except jwt.MissingRequiredClaimError as error:
             raise BadToken(f"The token lacks the claim `{error.claim}`.") from None
         except (jwt.InvalidIssuerError, jwt.InvalidAudienceError):
             raise BadToken("The token is from another issuer, or for another audience.") from None
-        except msgspec.ValidationError:
-            raise BadToken(
-                "In the token, `sub` must be a name, and `tenants` and `permissions` lists."
-            ) from None
-        except (jwt.PyJWTError, ValueError, TypeError):
+        except (jwt.PyJWTError, ValueError, TypeError, OverflowError):
             raise BadToken("The token is not valid for this service.") from None
 
 
@@ -86,16 +102,18 @@ def issue_token(
     lifetime_s: int,
     issuer: str | None = None,
     audience: str | None = None,
+    tenant_claim: str | None = None,
+    permission_claim: str | None = None,
 ) -> str:
-    claims = {
+    payload: dict[str, Any] = {
         "sub": subject,
         "exp": int(time.time()) + lifetime_s,
-        "tenants": list(tenants),
-        "permissions": list(permissions),
+        tenant_claim or "tenants": list(tenants),
         "iss": issuer,
         "aud": audience,
     }
-    given = {name: value for name, value in claims.items() if value is not None}
+    payload.setdefault(permission_claim or "permissions", []).extend(permissions)
+    given = {name: value for name, value in payload.items() if value is not None}
     return jwt.encode(given, _checked(secret), algorithm="HS256")
 
 

@@ -2,10 +2,13 @@
 
 import asyncio
 import ipaddress
+import json
 import logging
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 import httpx
 import jwt
@@ -16,6 +19,8 @@ MIN_FETCH_INTERVAL_S = 5.0  # tokens with made-up key ids cannot flood it
 FETCH_TIMEOUT_S = 5.0
 MAX_BYTES = 1024 * 1024
 
+_RSA = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512")
+
 log = logging.getLogger(__name__)
 
 
@@ -25,29 +30,27 @@ class KeysUnavailable(Exception):
 
 class KeySet:
     # No HS*, whose key would be the public one.
-    algorithms: Sequence[str] = (
-        *("RS256", "RS384", "RS512", "PS256", "PS384", "PS512"),
-        *("ES256", "ES384", "ES512", "EdDSA"),
-    )
+    algorithms: Sequence[str] = (*_RSA, "ES256", "ES384", "ES512", "EdDSA")
 
     def __init__(self, url: str) -> None:
         if not _is_safe(url):
             raise ValueError("the JWKS URL must start with https:// (http:// only on loopback)")
         self._url = url
-        self._keys: dict[str | None, jwt.PyJWK] = {}
+        self._keys: dict[tuple[str | None, str], jwt.PyJWK] = {}  # by id and algorithm
         self._fetched_at = self._tried_at = -math.inf
         self._fetching = asyncio.Lock()
 
     async def key_for(self, token: str) -> jwt.PyJWK:
-        key_id = jwt.get_unverified_header(token).get("kid")
+        header = jwt.get_unverified_header(token)
+        wanted = (header.get("kid"), str(header.get("alg")))
         stale = _since(self._fetched_at) > REFRESH_AFTER_S
-        if key_id not in self._keys or stale:
+        if wanted not in self._keys or stale:
             await self._refresh()
         if _since(self._fetched_at) > TRUST_FOR_S:
             raise KeysUnavailable
-        if key_id not in self._keys:
+        if wanted not in self._keys:
             raise jwt.InvalidKeyError
-        return self._keys[key_id]
+        return self._keys[wanted]
 
     async def _refresh(self) -> None:
         async with self._fetching:
@@ -55,14 +58,10 @@ class KeySet:
                 return
             try:
                 async with asyncio.timeout(FETCH_TIMEOUT_S):
-                    keys = jwt.PyJWKSet.from_json(await self._download()).keys
+                    self._keys = _signing_keys(json.loads(await self._download())["keys"])
             except Exception as error:  # Whatever the URL returned, the old keys still serve.
                 log.warning("cannot read keys from the JWKS URL: %s", type(error).__name__)
             else:
-                signing = [key for key in keys if key.public_key_use in (None, "sig")]
-                self._keys = {key.key_id: key for key in signing}
-                if len(signing) == 1:  # a token need not name the only key
-                    self._keys[None] = signing[0]
                 self._fetched_at = time.monotonic()
             self._tried_at = time.monotonic()
 
@@ -74,6 +73,26 @@ class KeySet:
                 if len(body) > MAX_BYTES:
                     raise OverflowError
         return body.decode()
+
+
+def _signing_keys(published: list[Any]) -> dict[tuple[str | None, str], jwt.PyJWK]:
+    usable = [forms for entry in published if (forms := _forms(entry))]
+    if not usable:
+        raise jwt.PyJWKSetError
+    signing = [forms for forms in usable if forms[0].public_key_use in (None, "sig")]
+    keys = {(key.key_id, key.algorithm_name): key for forms in signing for key in forms}
+    if len(signing) == 1:  # a token need not name the only key
+        keys |= {(None, key.algorithm_name): key for key in signing[0]}
+    return keys
+
+
+def _forms(entry: Any) -> list[jwt.PyJWK]:
+    """A key, once for each algorithm that it serves. An RSA key that names none serves all six."""
+    if isinstance(entry, dict):
+        serves_any = entry.get("kty") == "RSA" and not entry.get("alg")
+        with suppress(jwt.PyJWTError):
+            return [jwt.PyJWK(entry, name) for name in _RSA] if serves_any else [jwt.PyJWK(entry)]
+    return []
 
 
 def _since(moment: float) -> float:

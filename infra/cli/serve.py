@@ -10,6 +10,13 @@ _SECRET_HELP = "The HS256 secret, of 32 bytes or more."
 
 Issuer = Annotated[str | None, setting("jwt-issuer", "The `iss` that tokens must have.")]
 Audience = Annotated[str | None, setting("jwt-audience", "The `aud` that tokens must have.")]
+TenantClaim = Annotated[
+    str | None, setting("jwt-tenant-claim", "The claim with the tenants, if not `tenants`.")
+]
+PermissionClaim = Annotated[
+    str | None,
+    setting("jwt-permission-claim", "The claim with the permissions, if not `permissions`."),
+]
 
 
 def serve(
@@ -23,6 +30,8 @@ def serve(
     connections: Annotated[
         int, setting("connections", "Reads served at once.", min=1, max=1000)
     ] = 10,
+    jwt_tenant_claim: TenantClaim = None,
+    jwt_permission_claim: PermissionClaim = None,
 ) -> None:
     """Serve the lifecycle API and the page."""
     from provider_journal.query import access, server
@@ -32,7 +41,13 @@ def serve(
     if bool(jwt_secret) == bool(jwks_url):
         raise ValueError("set one of PROVIDER_JOURNAL_JWT_SECRET and PROVIDER_JOURNAL_JWKS_URL")
     keys: access.Keys = KeySet(jwks_url) if jwks_url else access.Secret(jwt_secret or "")
-    tokens = access.Tokens(keys, jwt_issuer or None, jwt_audience or None)
+    tokens = access.Tokens(
+        keys,
+        jwt_issuer or None,
+        jwt_audience or None,
+        tenant_claim=jwt_tenant_claim,
+        permission_claim=jwt_permission_claim,
+    )
     server.run(Database(database_url, connections), tokens, host, port)
 
 
@@ -46,6 +61,8 @@ def token(
     minutes: Annotated[int, typer.Option(help="Its lifetime.", min=1, max=527_040)] = 60,
     jwt_issuer: Issuer = None,
     jwt_audience: Audience = None,
+    jwt_tenant_claim: TenantClaim = None,
+    jwt_permission_claim: PermissionClaim = None,
 ) -> None:
     """Print a bearer token, signed with the service's secret."""
     from provider_journal.query.access import PERMISSIONS, issue_token
@@ -62,5 +79,7 @@ def token(
         lifetime_s=minutes * 60,
         issuer=jwt_issuer or None,
         audience=jwt_audience or None,
+        tenant_claim=jwt_tenant_claim,
+        permission_claim=jwt_permission_claim,
     )
     typer.echo(signed)

@@ -16,6 +16,7 @@ KEYS = {
     "new": (ec.generate_private_key(ec.SECP256R1()), "ES256"),
     "shared": (b"a symmetric key, which anyone can read in the set", "HS256"),
 }
+KEYS["pss"] = KEYS["pinned"] = (KEYS["old"][0], "PS256")
 
 
 class Issuer(BaseHTTPRequestHandler):
@@ -29,7 +30,8 @@ class Issuer(BaseHTTPRequestHandler):
 def jwk(name):
     key, algorithm = KEYS[name]
     public = key if isinstance(key, bytes) else key.public_key()
-    return jwt.get_algorithm_by_name(algorithm).to_jwk(public, as_dict=True) | {"kid": name}
+    named = {"kid": name, "alg": algorithm} if name == "pinned" else {"kid": name}
+    return jwt.get_algorithm_by_name(algorithm).to_jwk(public, as_dict=True) | named
 
 
 @pytest.fixture
@@ -62,6 +64,12 @@ def test_issuer_audience_key_and_algorithm_must_all_be_right(status):
     for changes in ({"iss": "id"}, {"iss": None}, {"aud": "other"}, {"aud": None}):
         assert status("old", **changes) == 401
     assert status("new", kid="old") == status("shared", kid="old") == status("shared") == 401
+
+
+def test_an_rsa_key_serves_any_rsa_algorithm_unless_it_names_one(status, issuer):
+    issuer.published = ["pss", "pinned"]
+    assert status("pss") == status("old", kid="pss") == status("pinned") == 200
+    assert status("old", kid="pinned") == status("shared", kid="pss") == 401
 
 
 def test_a_new_key_is_taken_up_and_a_withdrawn_one_dropped(status, issuer, monkeypatch):
