@@ -9,6 +9,7 @@ import asyncpg
 from asyncpg.transaction import Transaction
 
 from provider_journal.connectors.postgres.connection import UNWELL, Connection, connect
+from provider_journal.query.places import Places
 from provider_journal.query.snapshot import LOCK, Snapshot
 from provider_journal.schemas.errors import JournalError
 
@@ -29,10 +30,6 @@ _SETTINGS = {
 }
 
 
-class Busy(Exception):
-    """Every connection is serving another request."""
-
-
 class _Reading(NamedTuple):
     connection: Connection
     transaction: Transaction
@@ -41,7 +38,7 @@ class _Reading(NamedTuple):
 class Database:
     def __init__(self, url: str, connections: int) -> None:
         self._url = url
-        self._places = asyncio.Semaphore(connections)
+        self._places = Places(connections)
         self._idle: list[Connection] = []
         self._probe: asyncio.Task[None] | None = None
 
@@ -53,12 +50,9 @@ class Database:
         await asyncio.shield(self._probe)
 
     @asynccontextmanager
-    async def snapshot(self) -> AsyncIterator[Snapshot]:
-        try:
-            await asyncio.wait_for(self._places.acquire(), WAIT_FOR_CONNECTION_S)
-        except TimeoutError:
-            raise Busy from None
-        try:
+    async def snapshot(self, subject: str = "", tenant_id: str = "") -> AsyncIterator[Snapshot]:
+        """Raises Busy if no connection comes free for that reader."""
+        async with self._places.hold(subject, tenant_id, WAIT_FOR_CONNECTION_S):
             reading = await self._take()
             try:
                 yield Snapshot(reading.connection)
@@ -66,8 +60,6 @@ class Database:
             except BaseException:
                 reading.connection.terminate()  # It may be in the middle of a query.
                 raise
-        finally:
-            self._places.release()
 
     def close(self) -> None:
         while self._idle:

@@ -15,9 +15,10 @@ from starlette.types import ASGIApp
 from provider_journal.query import analysis_routes
 from provider_journal.query.access import Tokens
 from provider_journal.query.analysis.shapes import Analysis
-from provider_journal.query.database import DATABASE_FAULTS, Busy, Database
+from provider_journal.query.database import DATABASE_FAULTS, Database
 from provider_journal.query.jwks import KeysUnavailable
 from provider_journal.query.middleware import Envelope
+from provider_journal.query.places import Busy
 from provider_journal.query.routes import router
 from provider_journal.query.shapes import Lifecycle, Problem, RunList
 
@@ -71,7 +72,7 @@ def create_app(database: Database, tokens: Tokens) -> ASGIApp:
 
 async def _unavailable(_: Request, error: Exception) -> Response:
     if isinstance(error, Busy):
-        detail = "Every database connection is serving another read. Try again shortly."
+        detail = str(error)
     elif isinstance(error, KeysUnavailable):
         detail = "The identity provider's keys cannot be fetched, so no token can be checked."
     else:

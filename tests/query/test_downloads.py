@@ -10,7 +10,16 @@ import pytest
 
 from provider_journal.connectors.postgres.connection import connect
 from provider_journal.query import database, download
-from tests.query.helpers import new_run, path_of, serving, stalled_download, write, write_long
+from tests.query.helpers import (
+    bearer,
+    new_run,
+    path_of,
+    serving,
+    stalled_download,
+    token_for,
+    write,
+    write_long,
+)
 from tests.support.stack import wait_until
 
 READERS = """
@@ -56,6 +65,18 @@ def test_a_full_pool_gives_503_until_a_vanished_client_frees_it(stack, api, long
         assert (busy.status_code, busy.headers["retry-after"]) == (503, "2")
         assert api.get("/readyz").status_code == 200
     wait_for_a_free_connection(api)
+
+
+def test_one_tokens_slow_downloads_lock_nobody_else_out(stack, own, long_run, monkeypatch):
+    monkeypatch.setattr(database, "WAIT_FOR_CONNECTION_S", 0.05)
+    with (
+        serving(stack, database_url=own.database_url, connections=2) as api,
+        stalled_download(api.base_url, stack.token, long_run),
+    ):
+        other, its_runs = bearer(token_for(stack)), f"/v2/tenants/{long_run.tenant_id}/runs"
+        assert "subject already has its share" in api.get("/v2/tenants/t/runs").json()["detail"]
+        assert "tenant already has its share" in api.get(its_runs, headers=other).json()["detail"]
+        assert api.get("/v2/tenants/t/runs", headers=other).status_code == 200
 
 
 @pytest.mark.parametrize("limit", ["STALL_LIMIT_S", "TIME_LIMIT_S"])
