@@ -71,7 +71,8 @@ class Reader:
             raise HTTPException(403, f"This needs the permission {' or '.join(any_permission_of)}.")
         if not self.caller.belongs_to(tenant_id) or not _could_be_stored(tenant_id):
             raise HTTPException(404, _NOT_FOUND)
-        return await self._cleanup.enter_async_context(self._database.snapshot())
+        snapshot = self._database.snapshot(self.caller.sub, tenant_id)
+        return await self._cleanup.enter_async_context(snapshot)
 
 
 async def _reader(
