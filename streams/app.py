@@ -6,6 +6,7 @@ from collections.abc import AsyncIterable
 
 import faust
 from faust.app import BootStrategy
+from faust.auth import Credentials, OAuthCredentials
 
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.connectors.kafka.replies import Replier
@@ -14,9 +15,10 @@ from provider_journal.streams import metrics
 from provider_journal.streams.batches import Batcher
 from provider_journal.streams.committer import Committer
 from provider_journal.streams.decoding import DecodedBundle, decode
-from provider_journal.streams.driver import Bundle, BundlingTransport, Offsets
+from provider_journal.streams.driver import Bundle, BundlingTransport, Offsets, TokenProvider
 from provider_journal.streams.exits import exit_on_error
 from provider_journal.streams.health import Health
+from provider_journal.streams.kafka_watch import KafkaWatch
 
 
 def build_app(
@@ -25,10 +27,17 @@ def build_app(
     committer: Committer,
     replier: Replier,
     health: Health,
+    kafka: KafkaWatch,
 ) -> faust.App:
     """Call inside the running loop, which Faust takes for its own."""
     app, offsets = _configured_app(address), Offsets()
-    app.transport = transport = BundlingTransport(app, offsets, on_caught_up=health.note_progress)
+    app.transport = transport = BundlingTransport(
+        app,
+        offsets,
+        on_caught_up=health.note_progress,
+        on_heartbeat=kafka.note_heartbeat,
+        answer_within_s=address.request_timeout_s,
+    )
     metrics.LAG_SECONDS.set_function(offsets.lag_s)
     metrics.FETCH_LAG.set_function(lambda: offsets.unfetched_messages)
 
@@ -46,16 +55,17 @@ def build_app(
 
 
 def _configured_app(address: KafkaAddress) -> faust.App:
+    session_s = address.session_timeout_s  # a killed worker's partitions move after this
     app = faust.App(
         address.group,
+        env={},  # or APP_VERSION, BROKER_URL and many more would override these settings
         broker=[f"kafka://{server}" for server in address.servers],
         broker_client_id="provider-journal-worker",
         broker_credentials=_credentials(address),
-        # A killed worker's partitions move after this. Brokers allow no less by default.
-        broker_session_timeout=6,
-        broker_heartbeat_interval=0.5,  # also how soon a rebalance is noticed
-        broker_rebalance_timeout=6,
-        broker_request_timeout=8,
+        broker_session_timeout=session_s,
+        broker_heartbeat_interval=min(session_s / 12, 3),  # also how soon a rebalance is noticed
+        broker_rebalance_timeout=session_s,
+        broker_request_timeout=max(session_s + 2, address.request_timeout_s),
         broker_commit_interval=1,
         broker_max_poll_records=5_000,
         consumer_max_fetch_size=MIB,  # for each partition
@@ -75,12 +85,15 @@ def _configured_app(address: KafkaAddress) -> faust.App:
     return app
 
 
-def _credentials(address: KafkaAddress) -> faust.SASLCredentials | faust.SSLCredentials | None:
+def _credentials(address: KafkaAddress) -> Credentials | None:
     context = None
     if address.tls:
         context = ssl.create_default_context(cafile=address.ca_file)
         if address.cert_file:
             context.load_cert_chain(address.cert_file, address.key_file)
+    if address.tokens:
+        provider = TokenProvider(address.tokens, address.sasl_extensions)
+        return OAuthCredentials(oauth_cb=provider, ssl_context=context)
     if address.username:
         return faust.SASLCredentials(
             username=address.username,

@@ -1,8 +1,9 @@
-"""Whether Kafka answers. To the consumer, a broker that is gone looks like a quiet topic."""
+"""Whether Kafka serves this worker. To the consumer, a lost broker looks like a quiet topic."""
 
+import logging
+import math
 import threading
 import time
-from contextlib import suppress
 
 from confluent_kafka import KafkaException
 
@@ -10,6 +11,8 @@ from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.connectors.kafka.clients import led_partitions, make_producer
 from provider_journal.schemas.errors import JournalError
 from provider_journal.streams import metrics
+
+_log = logging.getLogger(__name__)
 
 LOST_AFTER_S = 10.0  # long enough to pass over one frozen broker of several
 _ASK_EVERY_S = 0.5
@@ -19,21 +22,37 @@ class KafkaWatch:
     """Has a client of its own, as the consumer stops asking while Postgres keeps it waiting."""
 
     def __init__(self, address: KafkaAddress) -> None:
+        self.partitions: dict[str, list[int]] = {address.topic: [], address.receipts_topic: []}
         self._address = address
         self._client = make_producer(address, lambda _: None, timeout_ms=1000)
-        self._answered_at = float("-inf")
+        self._led_at = dict.fromkeys(self.partitions, -math.inf)
+        self._heartbeat_at = math.inf  # none is due before the worker has joined its group
         metrics.KAFKA_UP.set_function(self.is_up)
 
     def start(self) -> None:
-        threading.Thread(target=self._ask, name="kafka-watch", daemon=True).start()
+        threading.Thread(target=self._keep_asking, name="kafka-watch", daemon=True).start()
+
+    def note_heartbeat(self) -> None:
+        """The group's coordinator has confirmed that this worker is a member."""
+        self._heartbeat_at = time.monotonic()
 
     def is_up(self) -> bool:
-        return time.monotonic() - self._answered_at < LOST_AFTER_S
+        return time.monotonic() - min(self._heartbeat_at, *self._led_at.values()) < LOST_AFTER_S
 
-    def _ask(self) -> None:
+    def _keep_asking(self) -> None:
         while True:
-            with suppress(KafkaException, JournalError):
-                led_partitions(self._client, self._address, self._address.topic)
-                self._answered_at = time.monotonic()
+            for topic in self.partitions:
+                self._ask_about(topic)
             self._client.poll(0)  # or its errors would pile up
             time.sleep(_ASK_EVERY_S)
+
+    def _ask_about(self, topic: str) -> None:
+        try:
+            self.partitions[topic] = led_partitions(self._client, self._address, topic)
+            self._led_at[topic] = time.monotonic()
+        except KafkaException:
+            pass
+        except JournalError as error:  # the topic is gone, or forbidden
+            if self.partitions[topic]:
+                _log.error(str(error))
+            self.partitions[topic], self._led_at[topic] = [], -math.inf

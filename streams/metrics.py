@@ -21,9 +21,9 @@ BATCH_RECORDS = Histogram(
 COMMIT_SECONDS = Histogram(f"{_PREFIX}_commit_seconds", "Time of each transaction.")
 LAG_SECONDS = Gauge(f"{_PREFIX}_lag_seconds", "Age of the oldest fetched message not yet stored.")
 FETCH_LAG = Gauge(
-    f"{_PREFIX}_lag_messages", "Messages in this worker's partitions left by its last fetch."
+    f"{_PREFIX}_lag_messages", "Messages in this worker's partitions that it has not fetched."
 )
-KAFKA_UP = Gauge(f"{_PREFIX}_kafka_up", "0 while no broker names a leader for the frames topic.")
+KAFKA_UP = Gauge(f"{_PREFIX}_kafka_up", "0 while a topic or the group's coordinator is lost.")
 DATABASE_UP = Gauge(f"{_PREFIX}_database_up", "0 while the worker is waiting for Postgres.")
 
 # A series must exist at zero for its first rise to be seen.

@@ -23,6 +23,7 @@ from provider_journal.streams.exits import exit_now, exit_on_error
 from provider_journal.streams.health import STUCK_AFTER_S, Health
 from provider_journal.streams.kafka_watch import KafkaWatch
 from provider_journal.streams.postgres import RetryingConnection
+from provider_journal.streams.repeats import Repeats
 
 _log = logging.getLogger(__name__)
 
@@ -41,6 +42,8 @@ def run(
     """Work until SIGTERM or SIGINT, then exit with 0; on a fault, exit with 1."""
     address = KafkaAddress.parse(url)
     log_as_json()
+    for handler in logging.getLogger().handlers:
+        handler.addFilter(Repeats())
     health = Health(stuck_after_s)
     if probe_port is not None:
         health.serve_probes(probe_host, probe_port)
@@ -70,7 +73,7 @@ class _Worker:
         )
         self._batcher = Batcher[DecodedBundle]()
         committer = Committer(self._postgres)
-        self._app = build_app(address, self._batcher, committer, self._replier, health)
+        self._app = build_app(address, self._batcher, committer, self._replier, health, self._kafka)
         self._stopping = asyncio.Event()
         self._joined = False
 
@@ -104,6 +107,7 @@ class _Worker:
         app = self._app
         await app.start()
         self._joined = True
+        self._kafka.note_heartbeat()
         _log.info("ready", extra={"topic": self._address.topic, "group": self._address.group})
         await app.wait_until_stopped()
         if not self._stopping.is_set():
@@ -113,7 +117,8 @@ class _Worker:
         while True:
             await asyncio.sleep(_NOTICE_EVERY_S)
             if self._postgres.keeps_writers_waiting:
-                await self._replier.say_database_is_unavailable()
+                partitions = self._kafka.partitions[self._address.receipts_topic]
+                await self._replier.say_database_is_unavailable(partitions)
 
     def _is_ready(self) -> bool:
         serving = self._joined and not self._app.rebalancing and not self._stopping.is_set()

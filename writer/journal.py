@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Self
 
 from provider_journal.connectors.kafka.address import KafkaAddress
+from provider_journal.connectors.kafka.tokens import TokenCallback
 from provider_journal.schemas.errors import JournalError
 from provider_journal.schemas.identity import Identity, Run, check_id
 from provider_journal.schemas.times import MICROSECOND
@@ -28,22 +29,34 @@ class Journal:
 
     `timeout` bounds each wait for the pipeline, in seconds; past it the attempt raises
     JournalError. `secret_paths` such as "/bot*" name the parts of a URL's path that are stored as
-    `*`. Nothing is connected until the first attempt.
+    `*`. `token_callback` logs in to Kafka with OAUTHBEARER: it returns a token and its expiry, in
+    seconds since 1970. Nothing is connected until the first attempt.
     """
 
     def __init__(
-        self, url: str, *, timeout: float = 10.0, secret_paths: Iterable[str] = ()
+        self,
+        url: str,
+        *,
+        timeout: float = 10.0,
+        secret_paths: Iterable[str] = (),
+        token_callback: TokenCallback | None = None,
     ) -> None:
-        self._address = KafkaAddress.parse(url)
+        self._address = KafkaAddress.parse(url, token_callback)
         self._set_up(timeout, secret_paths)
 
     @classmethod
-    def from_env(cls, *, timeout: float = 10.0, secret_paths: Iterable[str] = ()) -> Self:
+    def from_env(
+        cls,
+        *,
+        timeout: float = 10.0,
+        secret_paths: Iterable[str] = (),
+        token_callback: TokenCallback | None = None,
+    ) -> Self:
         """The journal at PROVIDER_JOURNAL_URL."""
         url = os.environ.get("PROVIDER_JOURNAL_URL")
         if not url:
             raise ValueError("set PROVIDER_JOURNAL_URL, for instance to kafka://localhost:9092")
-        return cls(url, timeout=timeout, secret_paths=secret_paths)
+        return cls(url, timeout=timeout, secret_paths=secret_paths, token_callback=token_callback)
 
     def attempt(
         self,

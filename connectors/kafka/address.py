@@ -3,8 +3,16 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
-from urllib.parse import parse_qsl, unquote
+from typing import Any, Self
+from urllib.parse import parse_qsl
+
+from provider_journal.connectors.kafka import login
+from provider_journal.connectors.kafka.tokens import TokenCallback, TokenSource
+
+# Short, to give up on a frozen broker, and on a killed worker, within an attempt's timeout.
+REQUEST_TIMEOUT_S = 4
+SESSION_TIMEOUT_S = 6  # brokers allow no less by default
+_LONGEST_TIMEOUT_S = 300
 
 _SHAPE = "kafka://[user:password@]host:port[,host:port][?option=value]"
 _URL = re.compile(
@@ -12,10 +20,9 @@ _URL = re.compile(
 )
 _SERVER = re.compile(r"(?P<host>[\w.-]+|\[[0-9a-fA-F:.]+\])(?::(?P<port>\d{1,5}))?", re.ASCII)
 _KAFKA_NAME = re.compile(r"[\w.-]{1,240}", re.ASCII)
-_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 _NAMES = ("topic", "receipts_topic", "group")
 _FILES = ("ca_file", "cert_file", "key_file")
-_OPTIONS = (*_NAMES, "sasl_mechanism", "tls", *_FILES)
+_OPTIONS = (*_NAMES, *login.OPTIONS, "tls", *_FILES, "request_timeout", "session_timeout")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,13 +34,17 @@ class KafkaAddress:
     username: str | None
     password: str | None = field(repr=False)
     sasl_mechanism: str | None
+    tokens: TokenSource | None = field(repr=False, compare=False)
+    sasl_extensions: dict[str, str] = field(hash=False)
     tls: bool
     ca_file: str | None
     cert_file: str | None
     key_file: str | None
+    request_timeout_s: int
+    session_timeout_s: int
 
     @classmethod
-    def parse(cls, url: str) -> Self:
+    def parse(cls, url: str, token_callback: TokenCallback | None = None) -> Self:
         """Raises ValueError. No error quotes the URL: any piece of a bad one may be a password."""
         parts = _URL.fullmatch(url.strip()) if isinstance(url, str) else None
         if parts is None:
@@ -41,7 +52,7 @@ class KafkaAddress:
                 f"the journal URL must look like {_SHAPE}; percent-encode / ? # in a password"
             )
         options = _read_options(parts["query"] or "")
-        username, password, mechanism = _read_login(parts["login"], options.get("sasl_mechanism"))
+        sasl = login.read_login(parts["login"], options, token_callback)
         topic = options.get("topic", "provider-journal")
         if options.get("receipts_topic") == topic:
             raise ValueError("the journal URL's topic and receipts_topic must differ")
@@ -50,25 +61,29 @@ class KafkaAddress:
             topic=topic,
             receipts_topic=options.get("receipts_topic", f"{topic}-receipts"),
             group=options.get("group", f"{topic}-worker"),
-            username=username,
-            password=password,
-            sasl_mechanism=mechanism,
+            username=sasl.username,
+            password=sasl.password,
+            sasl_mechanism=sasl.mechanism,
+            tokens=sasl.tokens,
+            sasl_extensions=sasl.extensions,
             tls=options.get("tls") == "true",
             ca_file=options.get("ca_file"),
             cert_file=options.get("cert_file"),
             key_file=options.get("key_file"),
+            request_timeout_s=_read_seconds(options, "request_timeout", REQUEST_TIMEOUT_S),
+            session_timeout_s=_read_seconds(options, "session_timeout", SESSION_TIMEOUT_S),
         )
 
     def __str__(self) -> str:
         return ",".join(self.servers)
 
-    def client_config(self) -> dict[str, str]:
-        """The settings that every librdkafka client shares."""
-        if self.username:
+    def client_config(self) -> dict[str, Any]:
+        """The settings that every librdkafka client shares. Raises JournalError without a token."""
+        if self.sasl_mechanism:
             protocol = "SASL_SSL" if self.tls else "SASL_PLAINTEXT"
         else:
             protocol = "SSL" if self.tls else "PLAINTEXT"
-        config = {
+        config: dict[str, Any] = {
             "bootstrap.servers": str(self),
             "security.protocol": protocol,
             "sasl.mechanism": self.sasl_mechanism,
@@ -78,6 +93,10 @@ class KafkaAddress:
             "ssl.certificate.location": self.cert_file,
             "ssl.key.location": self.key_file,
         }
+        if tokens := self.tokens:
+            tokens.token()  # now, as the client would wait for 10 s and not say what went wrong
+            extensions = self.sasl_extensions
+            config["oauth_cb"] = lambda _: (*tokens.token(), "", extensions)
         return {name: value for name, value in config.items() if value is not None}
 
 
@@ -88,22 +107,13 @@ def _read_server(server: str) -> str:
     return f"{parts['host']}:{parts['port'] or 9092}"
 
 
-def _read_login(
-    login: str | None, mechanism: str | None
-) -> tuple[str | None, str | None, str | None]:
-    if login is None:
-        if mechanism:
-            raise ValueError("the journal URL has a sasl_mechanism but no user:password@")
-        return None, None, None
-    username, _, password = login.partition(":")
-    if not username or not password:
-        raise ValueError("the journal URL's login must be user:password@")
-    mechanism = (mechanism or "SCRAM-SHA-512").upper()
-    if mechanism not in _MECHANISMS:
+def _read_seconds(options: dict[str, str], name: str, least: int) -> int:
+    text = options.get(name, str(least))
+    if not (re.fullmatch("[0-9]{1,3}", text) and least <= int(text) <= _LONGEST_TIMEOUT_S):
         raise ValueError(
-            f"the journal URL's sasl_mechanism must be one of {', '.join(_MECHANISMS)}"
+            f"the journal URL's {name} must be {least} to {_LONGEST_TIMEOUT_S} seconds"
         )
-    return unquote(username), unquote(password), mechanism
+    return int(text)
 
 
 def _read_options(query: str) -> dict[str, str]:

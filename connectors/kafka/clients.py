@@ -19,10 +19,7 @@ _SHARED = {
     "client.id": "provider-journal",
     "allow.auto.create.topics": False,
     "enable.metrics.push": False,
-    # Give up on a frozen broker, and find a restarted one, well within an attempt's timeout.
-    "socket.timeout.ms": 4000,
-    "socket.connection.setup.timeout.ms": 4000,
-    "reconnect.backoff.max.ms": 500,
+    "reconnect.backoff.max.ms": 500,  # finds a restarted broker well within an attempt's timeout
     # Nothing else tells of an added partition, or of a leader that replaced a frozen one.
     "topic.metadata.refresh.interval.ms": 3000,
     "metadata.max.age.ms": 900_000,  # would follow the interval, and forget leaders in an outage
@@ -33,7 +30,6 @@ _PRODUCER = {
     "enable.idempotence": True,
     "acks": "all",
     "linger.ms": 0,  # would add to every wait for a receipt; frames are batches already
-    "request.timeout.ms": 4000,
     "retry.backoff.max.ms": 500,
     "partitioner": "murmur2_random",
     # The last resort: readers are slowed far below this.
@@ -54,8 +50,10 @@ _CONSUMER = {
 def make_producer(
     address: KafkaAddress, on_error: Callable[[KafkaError], None], *, timeout_ms: int
 ) -> Producer:
+    request_ms = 1000 * address.request_timeout_s
+    settings = {**_PRODUCER, "request.timeout.ms": request_ms, "message.timeout.ms": timeout_ms}
     try:
-        return Producer(_config(address, {**_PRODUCER, "message.timeout.ms": timeout_ms}, on_error))
+        return Producer(_config(address, settings, on_error))
     except KafkaException as error:
         raise _bad_settings(error) from None
 
@@ -92,7 +90,15 @@ def login_refused(address: KafkaAddress, error: KafkaError) -> JournalError:
 def _config(
     address: KafkaAddress, settings: dict[str, Any], on_error: Callable[[KafkaError], None]
 ) -> dict[str, Any]:
-    return {**address.client_config(), **_SHARED, **settings, "error_cb": on_error, "logger": _log}
+    return {
+        **address.client_config(),
+        **_SHARED,
+        **settings,
+        "socket.timeout.ms": 1000 * address.request_timeout_s,
+        "socket.connection.setup.timeout.ms": 1000 * address.request_timeout_s,
+        "error_cb": on_error,
+        "logger": _log,
+    }
 
 
 def _bad_settings(error: KafkaException) -> JournalError:

@@ -27,21 +27,18 @@ class Replier:
     def __init__(self, address: KafkaAddress) -> None:
         self._address = address
         self._producer = make_producer(address, self._on_error, timeout_ms=_USEFUL_FOR_MS)
-        self._partitions: list[int] = []
+        self._has_connected = False
         self._failure: JournalError | None = None
 
     async def connect(self) -> bool:
         """Whether Kafka answers yet. Raises JournalError for what waiting would not mend."""
         try:
-            await asyncio.to_thread(
-                led_partitions, self._producer, self._address, self._address.topic
-            )
-            self._partitions = await asyncio.to_thread(
-                led_partitions, self._producer, self._address, self._address.receipts_topic
-            )
+            for topic in (self._address.topic, self._address.receipts_topic):
+                await asyncio.to_thread(led_partitions, self._producer, self._address, topic)
         except KafkaException:
             self._serve_reports()
             return False
+        self._has_connected = True
         return True
 
     async def deliver(self, replies: Sequence[tuple[int, Reply]]) -> None:
@@ -62,9 +59,9 @@ class Replier:
             await asyncio.to_thread(self._producer.flush, _DELIVERY_WAIT_S)
         self._serve_reports()
 
-    async def say_database_is_unavailable(self) -> None:
+    async def say_database_is_unavailable(self, partitions: Sequence[int]) -> None:
         notice = Reply(EVERY_WRITER, 0, "DATABASE_UNAVAILABLE")
-        await self.deliver([(partition, notice) for partition in self._partitions])
+        await self.deliver([(partition, notice) for partition in partitions])
 
     def _serve_reports(self) -> None:
         self._producer.poll(0)
@@ -72,7 +69,7 @@ class Replier:
             raise self._failure
 
     def _on_error(self, error: KafkaError) -> None:
-        if error.code() in LOGIN_ERRORS and not self._partitions:
+        if error.code() in LOGIN_ERRORS and not self._has_connected:
             self._failure = login_refused(self._address, error)
         elif error.fatal():
             self._failure = JournalError(f"the Kafka producer failed: {error.str()}")

@@ -1,5 +1,6 @@
 """`worker`."""
 
+import os
 from typing import Annotated
 
 from provider_journal.infra.cli.options import DatabaseUrl, Url, setting
@@ -15,6 +16,9 @@ def worker(
     ] = None,
 ) -> None:
     """Commit frames from Kafka to Postgres, and send their receipts."""
+    for name in list(os.environ):
+        if name.startswith(("FAUST_", "F_")):  # Faust reads these as it is imported
+            del os.environ[name]
     from provider_journal.streams.worker import run
 
     run(url, database_url, probe_host=probe_host, probe_port=probe_port)

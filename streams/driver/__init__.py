@@ -9,6 +9,7 @@ those touched here, each with its reason.
 """
 
 from provider_journal.streams.driver.bundles import Bundle, Message, Offsets
+from provider_journal.streams.driver.tokens import TokenProvider
 from provider_journal.streams.driver.transport import BundlingTransport
 
-__all__ = ["Bundle", "BundlingTransport", "Message", "Offsets"]
+__all__ = ["Bundle", "BundlingTransport", "Message", "Offsets", "TokenProvider"]

@@ -48,7 +48,7 @@ class Offsets:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.due: dict[TP, int] = {}  # the next offset to read, until Kafka has been told
         self.unstored_bytes = 0
-        self.unfetched_messages = 0  # as of the last fetch
+        self.unfetched_messages = 0  # counted every second
         self._clock = clock
         self._in_order: dict[TP, deque[Bundle]] = defaultdict(deque)
         self._unstored: set[Bundle] = set()

@@ -1,18 +1,20 @@
 """Faust's aiokafka consumer, changed to deliver bundles and acknowledge only what is stored."""
 
+import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError
+from aiokafka.errors import ConsumerStoppedError, KafkaError
 from faust.transport.drivers import aiokafka as stock
 from faust.types import TP, ConsumerMessage
 
 from provider_journal.schemas.limits import MIB
 from provider_journal.streams.driver.bundles import Bundle, Offsets
-from provider_journal.streams.driver.group import mend_requests, rejoin_on_errors
+from provider_journal.streams.driver.group import TopicDeleted, mend_requests, rejoin_on_errors
 
 _log = logging.getLogger(__name__)
 _faust_log = logging.getLogger("faust")  # or its chatter would be logged as ours
@@ -21,21 +23,47 @@ FETCH_BYTES = 2 * MIB  # from each broker
 # aiokafka leaves a partition with unread messages out of a fetch, and that partition then sits
 # out the fetch's whole wait. Faust fixes the wait at 1500 ms.
 _FETCH_WAIT_MS = 100
+_COUNT_EVERY_S = 1.0
+
+
+class Hooks(NamedTuple):
+    """What the transport was given."""
+
+    offsets: Offsets
+    on_caught_up: Callable[[], None]
+    on_heartbeat: Callable[[], None]
+    answer_within_s: int
 
 
 class _ConsumerThread(stock.AIOKafkaConsumerThread):
     logger = _faust_log
 
+    def __init__(self, *args: Any, hooks: Hooks, **kwargs: Any) -> None:
+        self._hooks = hooks
+        super().__init__(*args, **kwargs)
+
     def _create_worker_consumer(self, transport: stock.Transport) -> AIOKafkaConsumer:
         consumer = super()._create_worker_consumer(transport)
         consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
         consumer._fetch_max_bytes = FETCH_BYTES
-        mend_requests(consumer._client)
+        mend_requests(consumer._client, self._hooks.answer_within_s, self._hooks.on_heartbeat)
         return consumer
 
     async def on_start(self) -> None:
         await super().on_start()
         rejoin_on_errors(self._ensure_consumer(), self.crash)
+        self.add_future(self._count_unfetched(self._ensure_consumer()))
+
+    async def _count_unfetched(self, consumer: AIOKafkaConsumer) -> None:
+        """Fetches tell where partitions end too, but there are none while the buffer is full."""
+        while not self.should_stop:
+            await asyncio.sleep(_COUNT_EVERY_S)
+            # aiokafka asserts if a partition moves meanwhile. The next count will do.
+            with suppress(KafkaError, ConsumerStoppedError, AssertionError, TimeoutError):
+                positions = {tp: await consumer.position(tp) for tp in consumer.assignment()}
+                ends = await consumer.end_offsets(list(positions)) if positions else {}
+                unfetched = sum(max(end - positions[tp], 0) for tp, end in ends.items())
+                self._hooks.offsets.note_unfetched(unfetched)
 
     async def _fetch_records(self, consumer: AIOKafkaConsumer, *args: Any, **kwargs: Any) -> Any:
         # If one of aiokafka's tasks has died, Faust sees only a topic without news.
@@ -54,6 +82,8 @@ class _ConsumerThread(stock.AIOKafkaConsumerThread):
             await consumer.commit(
                 {TopicPartition(*partition): offset for partition, offset in offsets.items()}
             )
+        except TopicDeleted:
+            pass  # Sent later, they would skip the first frames of a new topic of that name.
         except KafkaError as error:
             _log.warning("offsets were not acknowledged", extra={"error": type(error).__name__})
             return False
@@ -63,16 +93,13 @@ class _ConsumerThread(stock.AIOKafkaConsumerThread):
 class BundlingConsumer(stock.Consumer):
     logger = _faust_log
 
-    def __init__(
-        self, *args: Any, offsets: Offsets, on_caught_up: Callable[[], None], **kwargs: Any
-    ) -> None:
-        self._offsets = offsets
-        self._on_caught_up = on_caught_up
-        self._fetched_up_to: dict[TP, int] = {}
+    def __init__(self, *args: Any, hooks: Hooks, **kwargs: Any) -> None:
+        self._hooks = hooks
+        self._offsets = hooks.offsets
         super().__init__(*args, **kwargs)
 
     def _new_consumer_thread(self) -> _ConsumerThread:
-        return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
+        return _ConsumerThread(self, hooks=self._hooks, loop=self.loop, beacon=self.beacon)
 
     async def _wait_next_records(self, timeout: float) -> tuple[dict[TP, list[Any]], None]:
         if not self.flow_active:
@@ -89,12 +116,10 @@ class BundlingConsumer(stock.Consumer):
             return []
         fetched, _ = await super()._wait_next_records(timeout)
         if not self._offsets.unstored_bytes:
-            self._on_caught_up()
+            self._hooks.on_caught_up()
         bundles = [Bundle(tp, messages) for tp, messages in (fetched or {}).items()]
         for bundle in bundles:
             self._offsets.note_fetched(bundle)
-            self._fetched_up_to[bundle.partition] = bundle.next_offset
-        self._offsets.note_unfetched(self._unfetched())
         return bundles
 
     def _to_message(self, tp: TP, record: Bundle) -> ConsumerMessage:
@@ -140,6 +165,3 @@ class BundlingConsumer(stock.Consumer):
 
     def verify_event_path(self, now: float, tp: TP) -> None:
         """The worker's watchdog does this job. Faust's goes by acknowledgements of its own."""
-
-    def _unfetched(self) -> int:
-        return sum(max(self.highwater(tp) - end, 0) for tp, end in self._fetched_up_to.items())

@@ -7,13 +7,13 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, errors
 from aiokafka.client import AIOKafkaClient, ConnectionGroup
-from aiokafka.protocol.commit import OffsetFetchRequest
+from aiokafka.protocol.commit import OffsetCommitRequest, OffsetFetchRequest
+from aiokafka.protocol.group import HeartbeatRequest
 
 from provider_journal.schemas.errors import JournalError
 
 _log = logging.getLogger(__name__)
 
-_ANSWER_WITHIN_MS = 4000
 _REJOIN_AFTER_S = 0.2
 _MENDS = {
     errors.GroupAuthorizationFailedError: "grant this user access to the group",
@@ -22,11 +22,17 @@ _MENDS = {
 }
 
 
-def mend_requests(client: AIOKafkaClient) -> None:
+class TopicDeleted(Exception):
+    """Not a KafkaError, on which aiokafka would send the offsets again until the topic is back."""
+
+
+def mend_requests(
+    client: AIOKafkaClient, answer_within_s: int, on_heartbeat: Callable[[], None]
+) -> None:
     """Call before the client connects."""
     send, rebalance_s = client.send, client._request_timeout_ms / 1000
     # One timeout serves all requests, yet only the coordinator has a reason to be slow.
-    client._request_timeout_ms = _ANSWER_WITHIN_MS
+    client._request_timeout_ms = 1000 * answer_within_s
 
     async def checked_send(node: int, request: Any, *, group: Any = ConnectionGroup.DEFAULT) -> Any:
         if group == ConnectionGroup.COORDINATION:
@@ -37,9 +43,18 @@ def mend_requests(client: AIOKafkaClient) -> None:
         # aiokafka takes this error for "no offsets", and would start again from the earliest.
         if isinstance(request, OffsetFetchRequest) and response.error_code:
             raise errors.for_code(response.error_code)()
+        if isinstance(request, OffsetCommitRequest) and _names_an_unknown_topic(response):
+            raise TopicDeleted
+        if isinstance(request, HeartbeatRequest) and not response.error_code:
+            on_heartbeat()
         return response
 
     client.send = checked_send
+
+
+def _names_an_unknown_topic(commit_response: Any) -> bool:
+    codes = (code for _, partitions in commit_response.topics for _, code in partitions)
+    return errors.UnknownTopicOrPartitionError.errno in codes
 
 
 def rejoin_on_errors(

@@ -5,7 +5,7 @@ from unittest.mock import AsyncMock
 
 import asyncpg
 import pytest
-from confluent_kafka.admin import AdminClient, ConfigResource, NewTopic
+from confluent_kafka.admin import AdminClient, ConfigResource, ConfigSource, NewTopic
 
 from provider_journal import JournalError
 from provider_journal.connectors.kafka import admin as topics
@@ -138,6 +138,39 @@ def test_our_own_settings_on_three_brokers_get_no_warning():
     assert list(topics.weaknesses(3, config, holds_frames=True)) == []
     (weakness,) = topics.weaknesses(3, {**config, "min.insync.replicas": "1"}, holds_frames=True)
     assert weakness.startswith("min.insync.replicas 1")
+
+
+def test_a_setting_that_kafka_does_not_report_gets_no_warning():
+    assert list(topics.weaknesses(3, {}, holds_frames=True)) == []
+
+
+def test_a_day_of_retention_in_week_long_segments_gets_a_warning():
+    config = {"retention.ms": "86400000", "segment.ms": "604800000"}
+    (weakness,) = topics.weaknesses(3, config, holds_frames=True)
+    assert weakness.startswith("a long segment.ms")
+
+
+@pytest.mark.parametrize(
+    ("forbidden", "kept"),
+    [
+        ("unclean.leader.election.enable", {"segment.ms", "min.insync.replicas", "retention.ms"}),
+        ("segment.ms", {"min.insync.replicas", "retention.ms"}),
+        ("min.insync.replicas", {"retention.ms"}),
+        ("retention.ms", set()),
+    ],
+)
+def test_a_topic_is_made_without_an_option_that_kafka_refuses(
+    address, admin, monkeypatch, forbidden, kept
+):
+    """The broker refuses the option for its value, as a managed service does for its name."""
+    config = topics.topic_config(1, topics.FRAMES_RETENTION_MS)
+    monkeypatch.setattr(topics, "topic_config", lambda *_: config | {forbidden: "refused"})
+    frames, receipts = topics.ensure_topics(address, partitions=1)
+    assert frames.created and receipts.created and forbidden in frames.warnings[0]
+    resource = topics.ConfigResource("TOPIC", address.topic)
+    entries = admin.describe_configs([resource])[resource].result().values()
+    own = {each.name for each in entries if each.source == ConfigSource.DYNAMIC_TOPIC_CONFIG.value}
+    assert own - {"cleanup.policy"} == kept
 
 
 def test_more_replicas_than_brokers_is_a_plain_error(address):

@@ -1,4 +1,4 @@
-"""Logins, TLS, ACLs and grants, exactly as docs/operations.md gives them, on real servers."""
+"""Logins, TLS, ACLs and grants, exactly as the manual gives them, on real servers."""
 
 import asyncio
 import logging
@@ -33,7 +33,7 @@ SCRAM = ("SCRAM-SHA-256", "SCRAM-SHA-512")
 def documented_acls():
     rows = re.findall(
         r"^\| (writer|worker|operator) \| (topic|group) `(.+?)` \| (.+?) \|",
-        section("docs/operations.md", "Kafka ACLs"),
+        section("docs/kafka.md", "ACLs"),
         re.M,
     )
     return [
@@ -206,9 +206,14 @@ def test_a_login_can_do_nothing_else(secured, user, statement):
 def test_the_acls_are_enforced(secured, run, provider):
     with pytest.raises(JournalError, match=r"(?i)authoriz|ACL"):
         journal_a_call(secured.url("worker"), run, provider)
-    with pytest.raises(JournalError, match=r"(?i)authoriz"):
-        ensure_topics(KafkaAddress.parse(secured.url("writer")), partitions=1)
+    with pytest.raises(JournalError, match=r"(?i)authoriz.*have it made"):
+        ensure_topics(KafkaAddress.parse(secured.url("writer") + "&topic=other"), partitions=1)
     assert provider.requests == []
+
+
+def test_topics_whose_settings_a_login_may_not_read_are_used_and_called_unchecked(secured):
+    for topic in ensure_topics(KafkaAddress.parse(secured.url("writer")), partitions=1):
+        assert not topic.created and "was not checked" in topic.warnings[-1]
 
 
 FAULTS = [

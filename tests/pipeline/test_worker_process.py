@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from urllib.parse import urlsplit
 
 import httpx
+import pytest
 
 from provider_journal.connectors.postgres.connection import SCHEMA_VERSION
 from provider_journal.infra.local.mock_kafka import MockKafka
@@ -21,6 +22,12 @@ import asyncio, sys
 from provider_journal.streams import committer, worker
 committer.Committer.number_and_commit = lambda self, batch: asyncio.Event().wait()
 worker.run(sys.argv[1], sys.argv[2], stuck_after_s=6)
+"""
+FULL_WORKER = """
+from provider_journal.infra.cli.app import main
+from provider_journal.streams.driver import bundles
+bundles.UNSTORED_BYTES = -1
+main()
 """
 IMPATIENT_WORKER = """
 from provider_journal.infra.cli.app import main
@@ -64,6 +71,31 @@ def test_a_missing_topic_is_named(stack):
     worker = cli("worker", "--url", f"{stack.url}?topic=absent", env=stack.env)
     assert worker.returncode == 1
     assert "has no topic absent: run `provider-journal migrate`" in worker.stderr
+
+
+def test_fausts_own_variables_are_ignored(idle_pipeline):
+    worker = idle_pipeline.add_worker(start=False)
+    worker.environment |= {
+        "APP_VERSION": "1.4.2",
+        "BROKER_URL": "no-such-transport://",
+        "FAUST_WEB_PORT": "not a number",
+        "F_LOOP": "no-such-loop",
+    }
+    assert worker.start().is_ready()
+
+
+@pytest.mark.slow
+def test_the_lag_keeps_growing_while_the_buffer_is_full(idle_pipeline):
+    def lag():
+        text = httpx.get(f"{worker.url}/metrics", trust_env=False).text
+        return float(re.search(r"^provider_journal_lag_messages (.+)", text, re.MULTILINE)[1])
+
+    worker = idle_pipeline.add_worker(start=False)
+    worker.command = [sys.executable, "-c", FULL_WORKER, *worker.command[4:]]
+    worker.start()
+    for count, expected in ((7, 7), (5, 12)):
+        produce(idle_pipeline.address, *map(encode_frame, frames_of(identity(), count)))
+        wait_until(lambda expected=expected: lag() == expected, timeout=10)
 
 
 def test_readiness_and_metrics_tell_kafka_from_postgres(idle_pipeline):

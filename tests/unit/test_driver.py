@@ -24,7 +24,14 @@ STREAMS = ROOT / "streams"
 DRIVER = STREAMS / "driver"
 LISTED = tomllib.loads((DRIVER / "private_parts.toml").read_text())
 LIBRARIES = ("faust.", "mode.", "aiokafka.")
-MEANT_TO_BE_OVERRIDDEN = {"__init__", "on_start", "create_consumer", "loads_value"}
+MEANT_TO_BE_OVERRIDDEN = {
+    "__init__",
+    "on_start",
+    "create_consumer",
+    "loads_value",
+    "token",
+    "extensions",
+}
 BY_NAME = {"getattr", "setattr", "delattr", "vars"}
 
 
@@ -118,7 +125,7 @@ def coordinating(scenario, answers):
         client = consumer._client
         client._conns[1, ConnectionGroup.COORDINATION] = Mock(send=AsyncMock(side_effect=answers))
         client.coordinator_lookup = AsyncMock(return_value=1)
-        group.mend_requests(client)
+        group.mend_requests(client, 4, lambda: None)
         consumer._coordinator = GroupCoordinator(
             client, consumer._subscription, enable_auto_commit=False
         )
