@@ -17,7 +17,13 @@ from provider_journal.connectors.kafka import clients
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.schemas.avro import UndecodableMessage
 from provider_journal.schemas.errors import JournalError
-from provider_journal.schemas.frames import Frame, encode_messages, message_key
+from provider_journal.schemas.frames import (
+    Frame,
+    decode_frame,
+    encode_frame,
+    encode_messages,
+    message_key,
+)
 from provider_journal.schemas.limits import MIB
 from provider_journal.schemas.replies import EVERY_WRITER, Verdict, decode_reply
 from provider_journal.writer.frame_writer import Listener
@@ -34,6 +40,7 @@ _POLL_S = 0.1
 _FLUSH_AT_CLOSE_S = 2.0
 _KEEP_TRYING_MS = 300_000  # long after its attempt has failed, a frame is still evidence
 # A worker can die between its commit and its reply. A repeated frame is answered again.
+# The pause then doubles, up to a third of the timeout: a worker that is behind needs no more work.
 _RESEND_AFTER_S = 1.0
 # The worker repeats DATABASE_UNAVAILABLE every second while it holds.
 _NOTICE_HOLDS_S = 3.0
@@ -54,8 +61,10 @@ class _Question:
     number: int
     key: bytes
     messages: list[bytes]
+    reply_partition: int | None
     listener: Listener
     asked_at: float
+    pause_s: float = _RESEND_AFTER_S
     deliveries: list[_Delivery] = field(default_factory=list)  # one for each time it was sent
     verdict: Verdict | None = None
 
@@ -68,6 +77,9 @@ class KafkaFrameWriter:
         self.stop_reason: str | None = None
         self._address = address
         self._reply_partition: int | None = None
+        self._has_read_position = False
+        self._is_checking_partition = False
+        self._topic_fault: str | None = None
         self._questions: dict[bytes, _Question] = {}  # by writer id
         self._deliveries: deque[_Delivery] = deque()
         self._undelivered_bytes = 0
@@ -78,10 +90,7 @@ class KafkaFrameWriter:
 
     def connect(self) -> None:
         try:
-            self._producer = clients.make_producer(
-                self._address, self._on_error, timeout_ms=_KEEP_TRYING_MS
-            )
-            self._consumer = clients.make_reply_consumer(self._address, self._on_error)
+            call_blocking(self._make_clients)  # with OAUTHBEARER, each waits for its token
             start_thread(self._read_replies)
             self._is_connected = True
         except (JournalError, RuntimeError) as error:
@@ -92,8 +101,9 @@ class KafkaFrameWriter:
         if not confirm:
             self._produce(key, encode_messages(frame), listener)
             return
-        messages = encode_messages(replace(frame, reply_partition=self._reply_partition))
-        question = _Question(frame.number, key, messages, listener, time.monotonic())
+        partition = self._reply_partition
+        messages = encode_messages(replace(frame, reply_partition=partition))
+        question = _Question(frame.number, key, messages, partition, listener, time.monotonic())
         self._questions[frame.writer_id] = question  # first, as the reply may come at once
         self._ask(question)
 
@@ -110,12 +120,21 @@ class KafkaFrameWriter:
             is_stale = now - question.asked_at > self.timeout_s + _RESEND_AFTER_S
             if is_stale or question.verdict not in (None, "HOLE"):
                 del self._questions[writer_id]
-            elif latest.is_done and now - latest.began_at > _RESEND_AFTER_S:
+            elif question.reply_partition != (partition := self._reply_partition):
+                question.messages = [_readdressed(each, partition) for each in question.messages]
+                question.reply_partition = partition
                 self._ask(question)
+            elif latest.is_done and now - latest.began_at > question.pause_s:
+                longest_s = max(_RESEND_AFTER_S, self.timeout_s / 3)
+                question.pause_s = min(2 * question.pause_s, longest_s)
+                self._ask(question)
+                self._check_reply_partition()
 
     def explain_silence(self, writer_id: bytes) -> str:
         waited = f"no receipt came within {self.timeout_s:g} s"
         question = self._questions.get(writer_id)
+        if self._topic_fault:
+            return f"{waited}: {self._topic_fault}"
         if time.monotonic() - self._database_unavailable_at < _NOTICE_HOLDS_S:
             return f"{waited}: the worker cannot write to Postgres. Check the database."
         if not (question and any(each.is_done for each in question.deliveries)):
@@ -138,6 +157,11 @@ class KafkaFrameWriter:
         self._replies_ended.get()  # each of that thread's calls has a timeout
         call_blocking(self._consumer.close)
         del self._producer, self._consumer  # their threads must not wait for the last attempt to go
+
+    def _make_clients(self) -> None:
+        address = self._address
+        self._producer = clients.make_producer(address, self._on_error, timeout_ms=_KEEP_TRYING_MS)
+        self._consumer = clients.make_reply_consumer(address, self._on_error)
 
     def _ask(self, question: _Question) -> None:
         question.deliveries.append(
@@ -173,10 +197,10 @@ class KafkaFrameWriter:
 
     def _read_replies(self) -> None:
         try:
-            while not (self.stop_reason or self.is_ready):
-                call_blocking(partial(self._fix_read_position, self._consumer))
             while not self.stop_reason:
-                if (message := self._next_message()) is not None:
+                if not self._has_read_position:
+                    call_blocking(partial(self._fix_read_position, self._consumer))
+                elif (message := self._next_message()) is not None:
                     self._on_message(message)
         except JournalError as error:
             self.stop_reason = self.stop_reason or str(error)
@@ -200,9 +224,35 @@ class KafkaFrameWriter:
             place = TopicPartition(topic, random.SystemRandom().choice(partitions))
             if ends := consumer.get_watermark_offsets(place, timeout=clients.LOOKUP_TIMEOUT_S):
                 consumer.assign([TopicPartition(topic, place.partition, ends[1])])
-                self._reply_partition, self.is_ready = place.partition, True
+                self._reply_partition, self._topic_fault = place.partition, None
+                self._has_read_position = self.is_ready = True
         except KafkaException:
             consumer.poll(_POLL_S)  # serves its errors
+        except JournalError as error:
+            if not self.is_ready:
+                raise
+            self._topic_fault = str(error)  # open attempts live on, as it may be made anew
+            consumer.poll(5 * _POLL_S)
+
+    def _check_reply_partition(self) -> None:
+        """To the consumer, a partition that is gone looks quiet. Asking must not delay replies."""
+        look_up = partial(
+            clients.led_partitions, self._producer, self._address, self._address.receipts_topic
+        )
+
+        def check() -> None:
+            try:
+                if self._reply_partition not in call_blocking(look_up):
+                    self._has_read_position = False
+            except KafkaException:
+                pass
+            except JournalError:
+                self._has_read_position = False
+            self._is_checking_partition = False
+
+        if self._has_read_position and not self._is_checking_partition:
+            self._is_checking_partition = True
+            start_thread(check)
 
     def _on_message(self, message: Message) -> None:
         if error := message.error():
@@ -230,3 +280,8 @@ class KafkaFrameWriter:
             f"the Kafka broker at {self._address} did not answer within {self.timeout_s:g} s"
             f"{complaint}. Check that it is running, and the journal URL."
         )
+
+
+def _readdressed(message: bytes, reply_partition: int | None) -> bytes:
+    """A part keeps its payload, so it still fits the parts that the worker has."""
+    return encode_frame(replace(decode_frame(message), reply_partition=reply_partition))

@@ -1,0 +1,52 @@
+"""When a writer sends a frame again. The clock and the producer are stand-ins."""
+
+from types import SimpleNamespace
+from unittest.mock import Mock
+
+import pytest
+from msgspec.structs import replace
+
+from provider_journal.connectors.kafka.address import KafkaAddress
+from provider_journal.schemas.frames import decode_frame
+from provider_journal.writer import kafka
+from tests.support.frames import event, frames_of, identity
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(kafka, "time", clock)
+    return clock
+
+
+def writer_and_sent(clock, timeout_s):
+    def produce(_topic, message, _key, on_delivery):
+        sent.append((round(clock.now), decode_frame(message)))
+        on_delivery(None, None)
+
+    writer, sent = kafka.KafkaFrameWriter(KafkaAddress.parse("kafka://127.0.0.1"), timeout_s), []
+    writer._producer, writer._reply_partition = Mock(produce=produce), 100
+    return writer, sent
+
+
+@pytest.mark.parametrize(
+    ("timeout_s", "expected"), [(10, [0, 1, 3, 6, 10]), (60, [0, 1, 3, 7, 15, 31, 51])]
+)
+def test_resends_back_off(clock, timeout_s, expected):
+    writer, sent = writer_and_sent(clock, timeout_s)
+    writer.send(frames_of(identity(), 1)[0], Mock(), confirm=True)
+    while clock.now < 2 * timeout_s:
+        clock.now += 0.02
+        writer.poll()
+    assert [at for at, _ in sent] == expected
+
+
+def test_parts_that_ask_for_a_reply_elsewhere_keep_their_payloads(clock):
+    writer, sent = writer_and_sent(clock, 10)
+    large = replace(frames_of(identity(), 1)[0], records=[event(b"x" * 1_000_000)])
+    writer.send(large, Mock(), confirm=True)
+    writer._reply_partition = 0
+    writer.poll()
+    frames = [frame for _, frame in sent]
+    assert [frame.reply_partition for frame in frames] == [100, 100, 0, 0]
+    assert [frame.part for frame in frames[:2]] == [frame.part for frame in frames[2:]]
