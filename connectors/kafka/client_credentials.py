@@ -1,7 +1,4 @@
-"""OAuth's client credentials grant (RFC 6749, section 4.4), as a token callback.
-
-It uses urllib, which has no adapter, so the journal never records or refuses its own login.
-"""
+"""OAuth's client credentials grant (RFC 6749, section 4.4), as a token callback."""
 
 import base64
 import ipaddress

@@ -19,6 +19,10 @@ TIMEOUT_S = 5.0
 _RETRY_AFTER_S = 1.0
 _LONGEST_LIFE_S = 10 * 365 * 24 * 3600
 _BEARER = re.compile(r"[\w.~+/-]+=*", re.ASCII)  # RFC 6750, section 2.1
+_TAKEN_FOR_A_PROVIDER = (
+    "its request was taken for a provider's. Add its host to instrument_all(ignore=[...]), and "
+    "fetch it with a client that is not instrumented."
+)
 
 _log = logging.getLogger(__name__)
 _log.addHandler(logging.NullHandler())
@@ -67,6 +71,8 @@ def _call_in_time(callback: TokenCallback) -> object:
             outcome.set_result(callback())
         except NoToken as error:
             outcome.set_exception(error)
+        except JournalError:  # this thread has no attempt
+            outcome.set_exception(NoToken(_TAKEN_FOR_A_PROVIDER))
         except Exception as error:
             outcome.set_exception(NoToken(f"the token callback raised {type(error).__name__}"))
 

@@ -16,6 +16,7 @@ from provider_journal.infra.local.kafka import KafkaCluster
 from provider_journal.infra.local.services import Worker
 from provider_journal.infra.local.stack import create_database
 from tests.chaos.proxy import Proxy
+from tests.pipeline.test_worker_process import IMPATIENT_WORKER
 from tests.query.helpers import new_run, write
 from tests.support.frames import produce, read_topic
 from tests.support.issuer import Issuer
@@ -34,6 +35,12 @@ with Journal(sys.argv[1]) as journal:
         write(journal, new_run())
         time.sleep(1)
 """
+
+
+def impatient_worker(directory, url, database_url):
+    worker = Worker(directory / "log", url, database_url)
+    worker.command = [sys.executable, "-c", IMPATIENT_WORKER, *worker.command[4:]]
+    return worker
 
 
 @pytest.fixture(scope="module")
@@ -92,18 +99,18 @@ def test_writers_and_a_worker_outlive_their_tokens_and_an_outage_of_the_endpoint
     issuer = servers.issuer
     monkeypatch.setattr(issuer, "life_s", 5)
     with (
-        Worker(tmp_path / "log", servers.url, servers.database_url) as worker,
+        impatient_worker(tmp_path, servers.url, servers.database_url) as worker,
         Journal(servers.url) as journal,
     ):
         command = [sys.executable, "-c", GEVENT_WRITER, servers.url]
         with subprocess.Popen(command, cwd=ROOT, stderr=subprocess.PIPE, text=True) as greenlets:
-            until = time.monotonic() + 12
+            until = time.monotonic() + 10
             while time.monotonic() < until:
                 assert write(journal, new_run()).digest
                 time.sleep(0.2)
             assert (greenlets.communicate(timeout=30)[1], greenlets.returncode) == ("", 0)
         monkeypatch.setattr(issuer, "answer", (503, {}))
-        wait_until(lambda: not worker.is_ready())
+        wait_until(lambda: "no token for Kafka" in worker.log() and not worker.is_ready())
         issuer.answer, issuer.life_s = None, 600
         wait_until(succeeds, timeout=60)
         wait_until(worker.is_ready)
@@ -158,9 +165,11 @@ def test_a_worker_without_its_coordinator_is_not_ready(servers, tmp_path):
         return b"" if from_client and is_for_group else chunk
 
     url = f"kafka://127.0.0.1:{servers.proxy.port}"
-    with Worker(tmp_path / "log", url, servers.database_url) as worker:
+    with impatient_worker(tmp_path, url, servers.database_url) as worker:
+        time.sleep(3)  # longer than its patience, so only heartbeats keep it ready
+        wait_until(worker.is_ready, timeout=5)
         servers.proxy.trap = drop_group_requests
-        wait_until(lambda: not worker.is_ready(), timeout=15)
+        wait_until(lambda: not worker.is_ready(), timeout=6)
         servers.proxy.resume()
         servers.proxy.cut()
         wait_until(worker.is_ready)

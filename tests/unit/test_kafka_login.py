@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 import trustme
 
-from provider_journal import Journal, JournalError
+from provider_journal import Journal, JournalError, instrument_all
 from provider_journal.connectors.kafka import clients, tokens
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.streams.app import _configured_app
@@ -122,6 +122,15 @@ def test_a_faulty_endpoint_is_named(issuer, caplog):
         with pytest.raises(JournalError, match=cause) as caught:
             source_of(issuer.journal_url(1, "hunter2-wrong")).token()
         assert "hunter2" not in str(caught.value) + caplog.text
+
+
+def test_instrument_all_lets_the_token_through_or_says_how_to(issuer):
+    url = issuer.journal_url(1)
+    for providers, ignore in ((["provider.test"], []), (["127.0.0.*"], ["127.0.0.1"])):
+        with instrument_all(providers, ignore=ignore):
+            assert source_of(url).token()
+    with instrument_all(["127.0.0.*"]), pytest.raises(JournalError, match="ignore="):
+        source_of(url).token()
 
 
 def test_the_endpoints_certificate_is_checked(tmp_path):
