@@ -15,6 +15,7 @@ from urllib.parse import quote_plus, urlencode, urlsplit
 
 from provider_journal.connectors.kafka import tokens
 from provider_journal.connectors.kafka.tokens import NoToken
+from provider_journal.connectors.tls import accepting_plain_authorities
 
 _MAX_BYTES = 1024 * 1024
 _ASSUMED_LIFE_S = 300  # `expires_in` is optional
@@ -69,7 +70,7 @@ class ClientCredentials:
         if urlsplit(self.url).scheme == "http":
             opener.add_handler(urllib.request.HTTPHandler())
             return opener
-        context = ssl.create_default_context()
+        context = accepting_plain_authorities(ssl.create_default_context())
         if self.ca_file:
             context.load_verify_locations(self.ca_file)
         opener.add_handler(urllib.request.ProxyHandler())
