@@ -70,7 +70,7 @@ def _configured_app(address: KafkaAddress) -> faust.App:
         broker_commit_interval=1,
         broker_max_poll_records=5_000,
         consumer_max_fetch_size=MIB,  # for each partition
-        consumer_metadata_max_age_ms=2_000,  # added partitions are served within a writer's wait
+        consumer_metadata_max_age_ms=1_000,  # nothing else tells of a new leader or partition
         stream_recovery_delay=0,
         table_standby_replicas=0,
         store="memory://",

@@ -21,7 +21,8 @@ _SHARED = {
     "enable.metrics.push": False,
     "reconnect.backoff.max.ms": 500,  # finds a restarted broker well within an attempt's timeout
     # Nothing else tells of an added partition, or of a leader that replaced a frozen one.
-    "topic.metadata.refresh.interval.ms": 3000,
+    # A receipt can wait for three of these clients in turn.
+    "topic.metadata.refresh.interval.ms": 1000,
     "metadata.max.age.ms": 900_000,  # would follow the interval, and forget leaders in an outage
     "socket.keepalive.enable": True,
     "socket.nagle.disable": True,

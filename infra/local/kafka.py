@@ -27,6 +27,13 @@ _JVM_FLAGS = (
 _STARTED = b"Kafka Server started"
 # Brokers talk to each other on listeners of their own, so a proxy before CLIENT cuts only clients.
 _LISTENERS = {"CLIENT": "PLAINTEXT", "BROKER": "PLAINTEXT", "CONTROLLER": "PLAINTEXT"}
+# What docs/kafka.md recommends, so that a lost broker is replaced within an attempt's timeout.
+_QUICK_FAILOVER = {
+    "broker.heartbeat.interval.ms": 500,
+    "broker.session.timeout.ms": 3000,
+    "controller.quorum.fetch.timeout.ms": 1000,
+    "controller.quorum.election.timeout.ms": 500,
+}
 
 
 class Broker(Process):
@@ -97,6 +104,7 @@ class Broker(Process):
             # A killed broker may not register again until its old session has run out.
             "broker.heartbeat.interval.ms": 500,
             "broker.session.timeout.ms": 4000,
+            **(_QUICK_FAILOVER if cluster.replication == 3 else {}),
             **cluster.settings,
         }
 

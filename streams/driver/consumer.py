@@ -13,6 +13,7 @@ from faust.transport.drivers import aiokafka as stock
 from faust.types import TP, ConsumerMessage
 
 from provider_journal.schemas.limits import MIB
+from provider_journal.streams.driver.brokers import pass_over_silent_brokers
 from provider_journal.streams.driver.bundles import Bundle, Offsets
 from provider_journal.streams.driver.group import TopicDeleted, mend_requests, rejoin_on_errors
 
@@ -46,6 +47,7 @@ class _ConsumerThread(stock.AIOKafkaConsumerThread):
         consumer = super()._create_worker_consumer(transport)
         consumer._fetch_max_wait_ms = _FETCH_WAIT_MS
         consumer._fetch_max_bytes = FETCH_BYTES
+        pass_over_silent_brokers(consumer._client)
         mend_requests(consumer._client, self._hooks.answer_within_s, self._hooks.on_heartbeat)
         return consumer
 
