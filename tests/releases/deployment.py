@@ -6,12 +6,12 @@ from tests.support.stack import sql
 
 
 class Deployment(Pipeline):
-    """Within its `with` block, `install` has migrated it and runs its worker and its service."""
+    """Within its `with` block, `install` has migrated it and runs its workers and its service."""
 
-    def __init__(self, stack, directory, install):
-        super().__init__(stack, directory)
+    def __init__(self, stack, directory, install, *, workers=1, partitions=2):
+        super().__init__(stack, directory, partitions=partitions)
         self._install = install
-        self._servers = []
+        self._worker_count = workers
 
     def __enter__(self):
         sql(self._stack.database_url, f"CREATE DATABASE {self.name}")
@@ -37,21 +37,43 @@ class Deployment(Pipeline):
 
     def start_servers(self, install):
         """Those that ran before are stopped first, as in an upgrade."""
-        for server in self._servers:
+        for server in filter(None, [*self.workers, self._service]):
             server.stop()
-        log = self._directory / f"{self.name}.log"
-        self.workers = [Worker(log, self.url, self.database_url)]
-        self._service = Service(log, self.database_url, self._stack.jwt_secret)
-        self._servers = [self.worker, self._service]
-        for server in self._servers:
-            server.command[:1] = install.python_command
-            self._cleanup.callback(server.kill)
-            server.start(wait=False)
-        for server in self._servers:
+        self.workers = [self._launch_worker(install) for _ in range(self._worker_count)]
+        self._service = self._launch_service(install)
+        for server in [*self.workers, self._service]:
             server.wait_ready()
+
+    def replace_worker(self, worker, install):
+        """The new one is ready before the old one is stopped, as in a rolling update."""
+        self.workers.append(self._launch_worker(install))
+        self.workers[-1].wait_ready()
+        self.workers.remove(worker)
+        assert worker.stop() == 0
+
+    def replace_service(self, install, *, once_ready):
+        old, self._service = self._service, self._launch_service(install)
+        self._service.wait_ready()
+        once_ready(self.api_url)
+        old.stop()
 
     def drop_connections(self):
         """As a restart of Postgres would. Returns how many there were."""
         others = "datname = current_database() AND usename IS NOT NULL AND pid <> pg_backend_pid()"
         ending = f"SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE {others}"
         return len(self.sql(ending))
+
+    @property
+    def _log(self):
+        return self._directory / f"{self.name}.log"
+
+    def _launch_worker(self, install):
+        return self._launch(Worker(self._log, self.url, self.database_url), install)
+
+    def _launch_service(self, install):
+        return self._launch(Service(self._log, self.database_url, self._stack.jwt_secret), install)
+
+    def _launch(self, server, install):
+        server.command[:1] = install.python_command
+        self._cleanup.callback(server.kill)
+        return server.start(wait=False)
