@@ -9,6 +9,7 @@ import typer
 from provider_journal.infra.cli import (
     demo,
     migrate,
+    proxy,
     purge,
     quarantine,
     read,
@@ -36,6 +37,7 @@ app.command()(up.up)
 app.command()(migrate.migrate)
 app.command()(worker.worker)
 app.command()(serve.serve)
+app.command()(proxy.proxy)
 app.command()(serve.token)
 app.command()(record.record)
 app.command()(runs.runs)
@@ -48,9 +50,10 @@ app.add_typer(quarantine.app, name="quarantine")
 _EXTRA_OF_MODULE = {
     **dict.fromkeys(["aiokafka", "faust", "mode", "prometheus_client", "uvloop"], "worker"),
     **dict.fromkeys(["asyncpg", "fastapi", "jwt", "pydantic", "starlette", "uvicorn"], "query"),
+    **dict.fromkeys(["aiohttp", "multidict", "yarl"], "proxy"),
     "psutil": "local",
 }
-_EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker", "migrate": "worker"}
+_EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker", "migrate": "worker", "proxy": "proxy",}
 
 
 def _print_version(wanted: bool) -> None:

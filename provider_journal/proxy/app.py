@@ -1,0 +1,168 @@
+"""Takes each request to where it belongs, once it is known to be allowed."""
+
+import asyncio
+import logging
+
+import aiohttp
+from aiohttp import web
+
+from provider_journal.proxy import access, attempt_routes, client
+from provider_journal.proxy.attempts import OwnAttempt
+from provider_journal.proxy.capacity import Capacity
+from provider_journal.proxy.errors import (
+    BadRequest,
+    NotFound,
+    ProxyError,
+    Unsupported,
+    for_the_caller,
+)
+from provider_journal.proxy.identity import JournalHeaders
+from provider_journal.proxy.metrics import Metrics
+from provider_journal.proxy.outcomes import ProxyStopped
+from provider_journal.proxy.probes import Probes
+from provider_journal.proxy.relay import Call, Relay, Shared
+from provider_journal.proxy.request_body import read_body
+from provider_journal.proxy.settings import Settings
+from provider_journal.proxy.siblings import Siblings, forward
+from provider_journal.proxy.upstreams import resolve
+from provider_journal.proxy.whole_attempts import Part, WholeAttempts, still_open
+from provider_journal.query.access import Tokens
+from provider_journal.schemas.errors import JournalError
+from provider_journal.writer.core.redaction import Redaction
+from provider_journal.writer.journal import Journal
+
+log = logging.getLogger(__name__)
+
+
+class Proxy:
+    """One process's proxy. Without `tokens`, it must listen on loopback only."""
+
+    def __init__(
+        self, journal: Journal, settings: Settings, tokens: Tokens | None, siblings: Siblings
+    ) -> None:
+        self.capacity = Capacity(settings)
+        self._metrics = metrics = Metrics(self.capacity)
+        self.probes = Probes(journal, self.capacity, metrics, siblings)
+        self.whole_attempts = WholeAttempts(siblings.own_number, metrics)
+        self._journal, self._settings, self._tokens = journal, settings, tokens
+        self._siblings = siblings
+        self._routes = attempt_routes.AttemptRoutes(self.whole_attempts, self.capacity, metrics)
+        session = client.make_session(aiohttp.TCPConnector(limit=0))
+        self._shared = Shared(session, metrics, Redaction(settings.secret_paths), settings.read_on)
+        self._relays: set[Relay] = set()
+
+    async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        try:
+            response = await self._route(request)
+        except (ProxyError, JournalError) as error:
+            response = self._report(for_the_caller(error))
+        if self.capacity.is_stopping or not request.content.is_eof():
+            response.force_close()
+        return response
+
+    def cut_short(self) -> None:
+        """Ends all that is open as CANCELLED."""
+        for relay in self._relays:
+            relay.interrupt(ProxyStopped())
+        for attempt_id in self.whole_attempts.open:
+            self.whole_attempts.close(attempt_id, ProxyStopped())
+
+    async def close(self) -> None:
+        await self._shared.session.close()
+        await self._siblings.close()
+
+    async def _route(self, request: web.BaseRequest) -> web.StreamResponse:
+        if (response := await self.probes.answer(request)) is not None:
+            return response
+        headers = JournalHeaders(request.headers, self._settings)
+        bearer = await access.bearer_of(headers.token, self._tokens) if self._tokens else None
+        if not bearer:
+            access.refuse_web_pages(request)
+        _check_is_supported(request)
+
+        is_own_route = request.path.startswith("/_journal/")
+        attempt_id, action = _own_route(request) if is_own_route else (headers.attempt_id, "")
+        if attempt_id is None:
+            access.check_tenant(bearer, headers.tenant) if is_own_route else None
+        elif owner := self._siblings.owner_of(attempt_id):
+            return await self._forward(owner, request)
+        else:
+            identity = self.whole_attempts.find(attempt_id).identity
+            access.check_tenant(bearer, identity.tenant_id)
+            headers.check_against(identity)
+
+        if is_own_route and attempt_id is None:
+            return await self._routes.open(headers.attempt_in(self._journal))
+        if is_own_route and attempt_id is not None:
+            return await self._routes.act(request, attempt_id, action)
+
+        upstream, url = resolve(self._settings.upstreams, request.raw_path)
+        recording: OwnAttempt | Part
+        if attempt_id is None:
+            access.check_tenant(bearer, headers.tenant)
+            recording = OwnAttempt(headers.attempt_in(self._journal), self._metrics)
+            share = self.capacity.for_an_attempt()
+        else:
+            recording = Part(still_open(self.whole_attempts.find(attempt_id)))
+            share = self.capacity.for_a_request()
+        with share:
+            call = Call(request, upstream, url, b"", share)
+            call.body = await read_body(request, share, self._settings.max_request_bytes)
+            relay = Relay(self._shared, call, recording)
+            if isinstance(recording, Part):
+                recording.relay = relay
+            return await self._relay(relay)
+
+    async def _forward(
+        self, owner: aiohttp.ClientSession, request: web.BaseRequest
+    ) -> web.StreamResponse:
+        with self.capacity.for_a_request() as share:
+            body = await read_body(request, share, self._settings.max_request_bytes)
+            return await forward(owner, request, body)
+
+    async def _relay(self, relay: Relay) -> web.StreamResponse:
+        """aiohttp cancels this when the caller hangs up, but the attempt still has to be closed."""
+        running, downstream = asyncio.create_task(relay.run()), relay.downstream
+        self._relays.add(relay)
+        while not running.done():
+            try:
+                await asyncio.wait([running])
+            except asyncio.CancelledError:
+                downstream.note_hang_up()
+        self._relays.discard(relay)
+        if error := running.exception():
+            if downstream.response is not None:
+                await downstream.abort()
+            response = self._report(for_the_caller(error))
+            response.headers.update(relay.naming)
+            return response
+        return web.Response() if downstream.response is None else downstream.response
+
+    def _report(self, error: ProxyError) -> web.Response:
+        self._metrics.errors.labels(error.code()).inc()
+        level = logging.WARNING if error.status >= 500 else logging.INFO
+        log.log(level, "%s", error, extra={"error": error.code()})
+        return error.response()
+
+
+def _check_is_supported(request: web.BaseRequest) -> None:
+    if request.method in ("CONNECT", "TRACE"):  # a TRACE's answer is the request's credentials
+        raise Unsupported(f"{request.method} is not relayed. Set the proxy as the base URL.")
+    if "websocket" in request.headers.get("Upgrade", "").lower():
+        raise Unsupported("a WebSocket cannot be journalled. Use the provider's HTTP API.")
+    if not all(value.isascii() or _is_utf8(value) for value in request.headers.values()):
+        raise BadRequest("a header is not UTF-8, so it cannot be passed on unchanged.")
+
+
+def _is_utf8(value: str) -> bool:
+    return value.encode(errors="ignore").decode() == value
+
+
+def _own_route(request: web.BaseRequest) -> tuple[str | None, str]:
+    """The attempt's id and the action. The route that opens one has neither."""
+    match request.method, request.path.removeprefix(attempt_routes.PREFIX).split("/"):
+        case "POST", [""]:
+            return None, ""
+        case "POST", ["", attempt_id, action]:
+            return attempt_id, action
+    raise NotFound("there is no such route. /_journal/openapi.json describes those there are.")

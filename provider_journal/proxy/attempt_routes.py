@@ -1,0 +1,87 @@
+"""The routes under /_journal/attempts, which openapi.json describes."""
+
+import asyncio
+from typing import Annotated, Literal
+
+import msgspec
+from aiohttp import web
+
+from provider_journal.proxy.attempts import open_attempt
+from provider_journal.proxy.capacity import Capacity
+from provider_journal.proxy.errors import BadRequest, NotFound, ProxyError
+from provider_journal.proxy.identity import ATTEMPT_ID
+from provider_journal.proxy.metrics import Metrics
+from provider_journal.proxy.outcomes import Cancellation
+from provider_journal.proxy.request_body import read_body
+from provider_journal.proxy.whole_attempts import Closed, WholeAttempts, still_open
+from provider_journal.schemas.limits import MAX_RECORD_BYTES
+from provider_journal.writer.attempt import Attempt
+
+PREFIX = "/_journal/attempts"
+
+_BASE_OF_OUTCOME = {"FAILED": Exception, "TIMED_OUT": TimeoutError, "CANCELLED": Cancellation}
+
+
+class _Failure(msgspec.Struct, forbid_unknown_fields=True):
+    # A name and no message, which could quote the request.
+    error_type: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_.$-]{0,127}\Z")]
+    outcome: Literal["FAILED", "TIMED_OUT", "CANCELLED"] = "FAILED"
+
+
+class AttemptRoutes:
+    def __init__(self, attempts: WholeAttempts, capacity: Capacity, metrics: Metrics) -> None:
+        self._attempts, self._capacity, self._metrics = attempts, capacity, metrics
+
+    async def open(self, attempt: Attempt) -> web.Response:
+        share = self._capacity.for_an_attempt()
+        try:
+            opened = await open_attempt(attempt, self._metrics)
+        except BaseException:
+            share.release()
+            raise
+        attempt_id, identity = self._attempts.add(opened, share), opened.identity
+        names = ("execution_id", "invocation_id", "attempt")
+        return web.json_response(
+            {"id": attempt_id, **{name: getattr(identity, name) for name in names}},
+            status=201,
+            headers={ATTEMPT_ID: attempt_id},
+        )
+
+    async def act(self, request: web.BaseRequest, attempt_id: str, action: str) -> web.Response:
+        if action == "close":
+            return await self._close(attempt_id)
+        if action not in ("final-answer", "failure"):
+            raise NotFound("an attempt's routes are final-answer, failure and close.")
+        whole = still_open(self._attempts.find(attempt_id))
+        if "Content-Encoding" in request.headers:
+            raise BadRequest("send this body as it is, without a Content-Encoding.")
+        with self._capacity.for_a_request() as share:
+            max_bytes = min(MAX_RECORD_BYTES, self._capacity.settings.max_request_bytes)
+            body = await read_body(request, share, max_bytes)
+            if action == "final-answer":
+                await whole.add_final_answer(body)
+            else:
+                whole.check_is_open()
+                whole.failure = whole.failure or _failure_in(body)
+        return web.Response(status=204)
+
+    async def _close(self, attempt_id: str) -> web.Response:
+        closed = self._attempts.find(attempt_id)
+        if not isinstance(closed, Closed):
+            closed = await asyncio.shield(self._attempts.close(attempt_id))
+        if isinstance(result := closed.result, ProxyError):
+            raise type(result)(*result.args)
+        return web.json_response(result, headers={"Journal-Digest": str(result["digest"])})
+
+
+def _failure_in(body: bytes) -> BaseException:
+    try:
+        failure = msgspec.json.decode(body, type=_Failure)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise BadRequest(
+            'a failure is like {"error_type": "ValidationError"}, with a name and no message. '
+            'It may add "outcome": "TIMED_OUT" or "CANCELLED".'
+        ) from None
+    # The writer reads an outcome from an exception's class, and stores that class's name.
+    error: BaseException = type(failure.error_type, (_BASE_OF_OUTCOME[failure.outcome],), {})()
+    return error

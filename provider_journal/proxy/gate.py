@@ -1,0 +1,137 @@
+"""Decides which bytes of a response may go on to the caller. It has no I/O.
+
+- A body that is not a stream is held whole.
+- An unfinished event is held, as some SDKs act on one that lacks its blank line.
+- An ending, and all that comes behind it, is held until a receipt covers that ending.
+
+It splits the body as the writer does, so what is whole here is a record there. Compressed bytes
+cannot be cut between two events, so they are let through a read at a time.
+"""
+
+import re
+from collections import deque
+
+from provider_journal.connectors.dialects.base import ResponseHead
+from provider_journal.proxy.endings import Ending, counts_usage, ending_in
+from provider_journal.proxy.errors import ResponseTooLarge
+from provider_journal.schemas.framing import rebuild
+from provider_journal.schemas.limits import MAX_RECORD_BYTES, MIB
+from provider_journal.writer.core.decoding import Decoder
+from provider_journal.writer.core.splitters.base import Block
+from provider_journal.writer.core.splitters.choice import BodySplitter
+
+_DECODABLE = {"gzip", "deflate", "br", "zstd"}
+_KEEP_ALIVE = re.compile(rb"(?:\s|:[^\r\n]*+[\r\n])*+")
+
+
+class Gate:
+    """Its positions count the bytes of the body as it came."""
+
+    def __init__(self, head: ResponseHead, *, has_length: bool) -> None:
+        encoding = head.headers.get("content-encoding", "")
+        encodings = {name.strip() for name in encoding.lower().split(",")} - {"", "identity"}
+        self.ending: Ending | None = None  # the strongest since the last ordinary event
+        self.uncovered: deque[int] = deque()  # where each ending that needs a receipt starts
+        self._is_readable = encodings <= _DECODABLE
+        self._decoder = Decoder(encoding) if encodings else None
+        self._splitter = BodySplitter(head, split=True, has_length=has_length)
+        self._held = bytearray()
+        self._taken_to = 0
+        self._passed_to = 0
+        self._whole_to = 0
+        self._next_block_at = 0
+        self._ending_at = 0
+
+    @property
+    def is_stream(self) -> bool:
+        return self._is_readable and self._splitter.is_stream
+
+    @property
+    def held_bytes(self) -> int:
+        return len(self._held) + self._splitter.held_bytes
+
+    @property
+    def has_passed_an_ending(self) -> bool:
+        """Whether an ending was taken, and no more of the answer has come since."""
+        return self.ending is not None and self._passed_to > self._ending_at
+
+    def feed(self, chunk: bytes) -> None:
+        start = self._taken_to + len(self._held)
+        self._held += chunk
+        if self._decoder:
+            self._feed_compressed(self._decoder, chunk, start)
+        else:
+            self._feed_plain(chunk, start)
+
+    def cover(self, count: int) -> None:
+        """A receipt has come for the first `count` of the `uncovered`."""
+        for _ in range(count):
+            self.uncovered.popleft()
+
+    def take(self) -> bytes:
+        """What may go on now."""
+        self._passed_to = self.uncovered[0] if self.uncovered else self._whole_to
+        return self._take_to(self._passed_to)
+
+    def discard(self) -> None:
+        """For when the caller has gone, and nothing needs to be held for it."""
+        self.uncovered.clear()
+        self._taken_to += len(self._held)
+        self._held.clear()
+
+    def take_all(self) -> bytes:
+        """For when a receipt covers the end of the body."""
+        return self._take_to(self._taken_to + len(self._held))
+
+    def _feed_plain(self, chunk: bytes, start: int) -> None:
+        blocks, end = self._split(chunk), start + len(chunk)
+        is_whole = not self._splitter.held_bytes
+        for block in blocks:
+            if block.framing:
+                self._read_event(block, self._next_block_at)
+            if not is_whole or block is not blocks[-1]:
+                self._next_block_at += len(rebuild(block.framing, block.raw))
+        if is_whole:
+            self._whole_to = self._next_block_at = end
+        elif blocks:
+            self._whole_to = self._next_block_at
+        elif self._whole_to == start and self.is_stream and _KEEP_ALIVE.fullmatch(chunk):
+            self._whole_to = end
+
+    def _feed_compressed(self, decoder: Decoder, chunk: bytes, start: int) -> None:
+        has_blocks, is_keep_alive = False, self._whole_to == start
+        for piece in decoder.decode(chunk):
+            is_keep_alive = is_keep_alive and bool(_KEEP_ALIVE.fullmatch(piece))
+            for block in self._split(piece):
+                has_blocks = True
+                if block.framing:
+                    self._read_event(block, self._whole_to)
+        if self.is_stream and (is_keep_alive or not self._splitter.held_bytes):
+            self._whole_to = start + len(chunk)
+        elif self.is_stream and has_blocks:
+            self._whole_to = start
+
+    def _split(self, data: bytes) -> list[Block]:
+        blocks = self._splitter.feed(data)
+        if self._splitter.held_bytes > MAX_RECORD_BYTES:
+            raise ResponseTooLarge(
+                f"one event or body is past the limit of {MAX_RECORD_BYTES // MIB} MiB. "
+                "Ask the provider for less at a time."
+            )
+        return blocks
+
+    def _read_event(self, event: Block, at: int) -> None:
+        if ending := ending_in(event.event_type, event.raw):
+            at = max(at, self._whole_to)  # a keep-alive in front of it may have gone
+            self.uncovered.append(at)
+            if self.ending is None:
+                self._ending_at = at
+            self.ending = max(ending, self.ending or ending)
+        elif self.ending and not counts_usage(event.raw):
+            self.ending = None
+
+    def _take_to(self, position: int) -> bytes:
+        size, self._taken_to = position - self._taken_to, position
+        taken = bytes(self._held if size == len(self._held) else self._held[:size])
+        del self._held[:size]
+        return taken

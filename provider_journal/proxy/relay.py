@@ -1,0 +1,218 @@
+"""One request, from the opening of its attempt to the end of its response.
+
+The order in `run` is the guarantee: open, call the provider, get the receipt, and only then end.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import aiohttp
+from aiohttp import web
+from yarl import URL
+
+from provider_journal.connectors.dialects.base import ResponseHead
+from provider_journal.proxy import client, outcomes
+from provider_journal.proxy.attempts import Recording, confirm
+from provider_journal.proxy.capacity import Share
+from provider_journal.proxy.downstream import Downstream
+from provider_journal.proxy.endings import Ending
+from provider_journal.proxy.errors import (
+    Conflict,
+    ProxyError,
+    Stopping,
+    UpstreamBroke,
+    for_the_caller,
+)
+from provider_journal.proxy.gate import Gate
+from provider_journal.proxy.headers import passed_on
+from provider_journal.proxy.identity import headers_naming
+from provider_journal.proxy.metrics import Metrics
+from provider_journal.proxy.transfer import Transfer
+from provider_journal.schemas.errors import JournalError
+from provider_journal.writer.core.decoding import DecodingError
+from provider_journal.writer.core.outcomes import outcome_of
+from provider_journal.writer.core.redaction import Redaction, in_lower_case
+from provider_journal.writer.exchange import Exchange, RequestInfo
+from provider_journal.writer.open_attempt import OpenAttempt
+
+_LINGER_S = 1.0  # for the end of the body, once a caller has left with its answer
+
+
+@dataclass(frozen=True)
+class Shared:
+    """What all relays of a process use."""
+
+    session: aiohttp.ClientSession
+    metrics: Metrics
+    redaction: Redaction
+    read_on: bool
+
+
+@dataclass
+class Call:
+    request: web.BaseRequest
+    upstream: str
+    url: URL
+    body: bytes
+    share: Share
+
+
+class Relay:
+    def __init__(self, shared: Shared, call: Call, recording: Recording) -> None:
+        self.downstream = Downstream(call.request, self._on_hang_up)
+        self.naming: dict[str, str] = {}  # the headers that name its attempt
+        self._shared, self._call, self._recording = shared, call, recording
+        self._exchange: Exchange | None = None
+        self._response: client.Response | None = None
+        self._gate: Gate | None = None
+        self._calling: asyncio.Task[None] | None = None
+        self._interruption: BaseException | None = None
+        self._timers: list[asyncio.TimerHandle] = []
+
+    async def run(self) -> None:
+        """Raises ProxyError. If the response had begun, it has been aborted."""
+        try:
+            attempt = await self._recording.begin()
+            self.naming = headers_naming(attempt.identity)
+            cut_by = await self._call_the_provider(attempt)
+            digest = await self._recording.end(self._judge(cut_by))
+            if not cut_by:
+                await self._finish(digest)
+                return
+            await self._give_up(cut_by)
+        except (JournalError, TimeoutError) as error:
+            raise for_the_caller(error) from None
+
+    def interrupt(self, reason: BaseException) -> None:
+        """Stops the call, or keeps it from being made. All that has come is still recorded."""
+        if not self._interruption:
+            self._interruption = reason
+            if self._calling:
+                self._calling.cancel()
+
+    async def _call_the_provider(self, attempt: OpenAttempt) -> BaseException | None:
+        """Returns what cut the exchange short, if anything did."""
+        if self._interruption:
+            return self._interruption
+        self._calling = calling = asyncio.create_task(self._exchange_in(attempt))
+        await asyncio.wait([calling])
+        for timer in self._timers:
+            timer.cancel()
+        cut_by = self._interruption if calling.cancelled() else calling.exception()
+        if isinstance(cut_by, DecodingError):
+            cut_by = UpstreamBroke("the upstream's body is not in its Content-Encoding.")
+        if cut_by and self._exchange:
+            self._cut_short(self._exchange, cut_by)
+        if self._response:
+            self._response.close()
+        return cut_by
+
+    async def _exchange_in(self, attempt: OpenAttempt) -> None:
+        call, shared = self._call, self._shared
+        request, url = call.request, str(call.url)
+        info = RequestInfo(is_resuming="Last-Event-ID" in request.headers, split=True)
+        self._exchange = exchange = attempt.begin_exchange(request.method, url, info)
+        if (deadline := attempt.deadline) and (left := exchange.timer.time_left()):
+            loop = asyncio.get_running_loop()
+            self._timers.append(loop.call_later(left, lambda: self.interrupt(deadline.expire())))
+
+        headers = passed_on(request.headers, "host", "expect")
+        self._response = response = await client.send(
+            shared.session, request.method, call.url, headers, call.body
+        )
+        call.body = b""
+        call.share.hold(0)
+        exchange.respond(response.status, response.headers, is_decoded=False)
+        stored = shared.redaction.stored_headers(in_lower_case(response.headers))
+        path = shared.redaction.request_path(url)
+        head = ResponseHead(request.method, path, response.status, stored)
+        self._gate = gate = Gate(head, has_length="Content-Length" in response.headers)
+
+        send = partial(self._send, gate)
+        if self._has_a_body(response):
+            await send()  # a stream's head does not wait for its first event
+        transfer = Transfer(response, exchange, gate, call.share)
+        await transfer.run(send, partial(confirm, attempt, shared.metrics))
+        exchange.complete()
+
+    async def _send(self, gate: Gate) -> None:
+        downstream = self.downstream
+        if downstream.has_hung_up:
+            gate.discard()
+            return
+        if downstream.response is None:
+            if not gate.is_stream:
+                return
+            await self._send_head({})
+        await downstream.send(gate.take())
+
+    async def _send_head(self, added: dict[str, str]) -> None:
+        """A stream loses its length, so that no last byte can end it ahead of the receipt."""
+        assert (response := self._response)
+        without = ("content-length",) if self._has_a_body(response) else ()
+        headers = passed_on(response.headers, *without)
+        headers.update(self.naming | added)
+        await self.downstream.send_head(response.status, response.reason, headers)
+
+    def _has_a_body(self, response: client.Response) -> bool:
+        return self._call.request.method != "HEAD" and response.status not in (204, 304)
+
+    def _cut_short(self, exchange: Exchange, cut_by: BaseException) -> None:
+        with suppress(JournalError, DecodingError, RuntimeError):  # the exchange has ended then
+            if self._response and (unread := self._response.read_buffered()):
+                exchange.feed(unread)
+        has_the_answer = outcomes.caller_has_the_answer(self._gate, cut_by)
+        if has_the_answer and isinstance(cut_by, outcomes.Cancellation):
+            exchange.close()
+        else:
+            exchange.abort(cut_by)
+
+    def _judge(self, cut_by: BaseException | None) -> BaseException | None:
+        status = self._response.status if self._response else None
+        has_hung_up = self.downstream.has_hung_up
+        error = outcomes.error_to_record(status, self._gate, cut_by, has_hung_up=has_hung_up)
+        self._shared.metrics.requests.labels(self._call.upstream, outcome_of(error)).inc()
+        return error
+
+    async def _finish(self, digest: str | None) -> None:
+        assert self._gate and self._response
+        rest = self._gate.take_all()
+        if self.downstream.response is None:
+            added = {"Journal-Digest": digest} if digest else {}
+            if self._has_a_body(self._response):
+                added["Content-Length"] = str(len(rest))
+            await self._send_head(added)
+        await self.downstream.send(rest)
+        await self.downstream.end()
+
+    async def _give_up(self, cut_by: BaseException) -> None:
+        if self.downstream.has_hung_up:
+            return
+        gate = self._gate
+        if gate and self.downstream.response is not None:
+            # The receipt has come, and a provider's own error says more than an abort.
+            if gate.ending is Ending.FAILURE or outcomes.caller_has_the_answer(gate, cut_by):
+                gate.cover(len(gate.uncovered))
+            await self.downstream.abort(gate.take())
+        raise _explain(cut_by)
+
+    def _on_hang_up(self) -> None:
+        gate, reason = self._gate, outcomes.CallerHungUp()
+        if self._shared.read_on and self._calling:
+            if not outcomes.caller_has_the_answer(gate, reason):
+                return
+        if gate and gate.has_passed_an_ending:
+            loop = asyncio.get_running_loop()
+            self._timers.append(loop.call_later(_LINGER_S, self.interrupt, reason))
+        else:
+            self.interrupt(reason)
+
+
+def _explain(cut_by: BaseException) -> ProxyError:
+    if isinstance(cut_by, outcomes.ProxyStopped):
+        return Stopping("it shut down before the answer was complete. Try again.")
+    if isinstance(cut_by, outcomes.AttemptClosed):
+        return Conflict("the attempt was closed before this request had ended.")
+    return for_the_caller(cut_by)

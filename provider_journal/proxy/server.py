@@ -1,0 +1,127 @@
+"""Runs one process of the proxy until it is told to stop, and lets it finish what it has."""
+
+import asyncio
+import logging
+import os
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from aiohttp import web
+
+from provider_journal.proxy.app import Proxy
+from provider_journal.proxy.client import MAX_HEADER_BYTES, READ_BUFFER_BYTES
+
+STALL_LIMIT_S = 120  # for a caller that takes no bytes
+
+_BACKLOG = 4096
+_IDLE_CONNECTION_S = 620.0  # longer than clients and load balancers keep theirs
+_LAST_RECEIPTS_S = 15.0
+_LAST_BYTES_S = 2.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Listeners:
+    callers: socket.socket
+    probes: socket.socket | None = None
+    siblings: socket.socket | None = None
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        raise OSError(
+            f"cannot listen on {host}:{port}: {reason}. Choose another host or port."
+        ) from None
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # connections inherit it
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * STALL_LIMIT_S)
+    return listener
+
+
+class Server:
+    def __init__(self, proxy: Proxy, listeners: Listeners) -> None:
+        self._proxy, self._listeners = proxy, listeners
+        self._told_to_stop = asyncio.Event()
+        self._drain: asyncio.Timeout | None = None
+        self._drain_s = proxy.capacity.settings.drain_s
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._told_to_stop.is_set()
+
+    def stop(self) -> None:
+        """Take no new attempt, and finish those that are open."""
+        self._proxy.capacity.is_stopping = True
+        self._told_to_stop.set()
+
+    def stop_now(self) -> None:
+        self.stop()
+        self._drain_s = 0
+        if self._drain and not self._drain.expired():
+            self._drain.reschedule(0)
+
+    async def run(self) -> None:
+        loop, proxy, listeners = asyncio.get_running_loop(), self._proxy, self._listeners
+        loop.set_exception_handler(_log_without_text)
+        http, probes = _http_server(proxy.handle), _http_server(proxy.probes.answer_alone)
+        callers = await loop.create_server(http, sock=listeners.callers, backlog=_BACKLOG)
+        servers = [callers]
+        if listeners.probes:
+            servers.append(await loop.create_server(probes, sock=listeners.probes))
+        if listeners.siblings:
+            servers.append(
+                await loop.create_unix_server(http, sock=listeners.siblings, backlog=_BACKLOG)
+            )
+
+        await self._told_to_stop.wait()
+        log.info("stopping, with %d attempts to finish", proxy.capacity.attempts)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._drain_s) as self._drain:
+                await self._until_idle(callers)
+        self._drain = None
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LAST_RECEIPTS_S):
+                proxy.cut_short()
+                await self._until_idle(callers)
+
+        for server in servers:
+            server.close()
+        for each in (http, probes):
+            each.pre_shutdown()
+            await each.shutdown(_LAST_BYTES_S)
+        await proxy.close()
+
+    async def _until_idle(self, callers: asyncio.Server) -> None:
+        """The port is given up at once, unless a whole attempt still needs it for its close."""
+        capacity = self._proxy.capacity
+        while True:
+            if not self._proxy.whole_attempts.open:
+                callers.close()
+            if capacity.is_idle:
+                return
+            capacity.has_shrunk.clear()
+            await capacity.has_shrunk.wait()
+
+
+def _http_server(handler: Any) -> web.Server:
+    return web.Server(
+        handler,
+        handler_cancellation=True,
+        auto_decompress=False,
+        access_log=None,  # It would print query strings.
+        keepalive_timeout=_IDLE_CONNECTION_S,
+        read_bufsize=READ_BUFFER_BYTES,
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
+    )
+
+
+def _log_without_text(_loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """The default handler prints the objects concerned, and a response's shows its URL."""
+    log.error("a fault in the event loop", exc_info=context.get("exception"))
