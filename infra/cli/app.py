@@ -53,7 +53,13 @@ _EXTRA_OF_MODULE = {
     **dict.fromkeys(["aiohttp", "multidict", "yarl"], "proxy"),
     "psutil": "local",
 }
-_EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker", "migrate": "worker", "proxy": "proxy",}
+_EXTRA_OF_COMMAND = {
+    "demo": "all",
+    "up": "local",
+    "worker": "worker",
+    "migrate": "worker",
+    "proxy": "proxy",
+}
 
 
 def _print_version(wanted: bool) -> None:

@@ -7,11 +7,10 @@ import aiohttp
 from aiohttp import web
 
 from provider_journal.proxy import access, attempt_routes, client
-from provider_journal.proxy.attempts import OwnAttempt
-from provider_journal.proxy.capacity import Capacity
+from provider_journal.proxy.attempts import OwnAttempt, Recording
+from provider_journal.proxy.capacity import Capacity, Share
 from provider_journal.proxy.errors import (
     BadRequest,
-    NotFound,
     ProxyError,
     Unsupported,
     for_the_caller,
@@ -43,10 +42,10 @@ class Proxy:
         self.capacity = Capacity(settings)
         self._metrics = metrics = Metrics(self.capacity)
         self.probes = Probes(journal, self.capacity, metrics, siblings)
-        self.whole_attempts = WholeAttempts(siblings.own_number, metrics)
+        self.whole_attempts = WholeAttempts(siblings.own_number, self.capacity, metrics)
         self._journal, self._settings, self._tokens = journal, settings, tokens
         self._siblings = siblings
-        self._routes = attempt_routes.AttemptRoutes(self.whole_attempts, self.capacity, metrics)
+        self._routes = attempt_routes.AttemptRoutes(self.whole_attempts, self.capacity)
         session = client.make_session(aiohttp.TCPConnector(limit=0))
         self._shared = Shared(session, metrics, Redaction(settings.secret_paths), settings.read_on)
         self._relays: set[Relay] = set()
@@ -56,7 +55,7 @@ class Proxy:
             response = await self._route(request)
         except (ProxyError, JournalError) as error:
             response = self._report(for_the_caller(error))
-        if self.capacity.is_stopping or not request.content.is_eof():
+        if not request.content.is_eof():  # its sender may be waiting for a 100 Continue
             response.force_close()
         return response
 
@@ -80,38 +79,32 @@ class Proxy:
             access.refuse_web_pages(request)
         _check_is_supported(request)
 
-        is_own_route = request.path.startswith("/_journal/")
-        attempt_id, action = _own_route(request) if is_own_route else (headers.attempt_id, "")
-        if attempt_id is None:
-            access.check_tenant(bearer, headers.tenant) if is_own_route else None
-        elif owner := self._siblings.owner_of(attempt_id):
-            return await self._forward(owner, request)
-        else:
-            identity = self.whole_attempts.find(attempt_id).identity
-            access.check_tenant(bearer, identity.tenant_id)
-            headers.check_against(identity)
-
-        if is_own_route and attempt_id is None:
-            return await self._routes.open(headers.attempt_in(self._journal))
-        if is_own_route and attempt_id is not None:
-            return await self._routes.act(request, attempt_id, action)
-
-        upstream, url = resolve(self._settings.upstreams, request.raw_path)
-        recording: OwnAttempt | Part
+        action, attempt_id = attempt_routes.parse_route(request)
+        attempt_id = attempt_id if action else headers.attempt_id
         if attempt_id is None:
             access.check_tenant(bearer, headers.tenant)
-            recording = OwnAttempt(headers.attempt_in(self._journal), self._metrics)
-            share = self.capacity.for_an_attempt()
-        else:
-            recording = Part(still_open(self.whole_attempts.find(attempt_id)))
-            share = self.capacity.for_a_request()
+            attempt = headers.attempt_in(self._journal)
+            if action:
+                return await self._routes.open(attempt)
+            own = OwnAttempt(attempt, self._metrics)
+            return await self._relay(request, own, self.capacity.for_an_attempt())
+
+        if owner := self._siblings.owner_of(attempt_id):
+            return await self._forward(owner, request)
+        whole = self.whole_attempts.find(attempt_id)
+        access.check_tenant(bearer, whole.identity.tenant_id)
+        headers.check_against(whole.identity)
+        if action:
+            return await self._routes.act(request, attempt_id, action)
+        return await self._relay(request, Part(still_open(whole)), self.capacity.for_a_request())
+
+    async def _relay(
+        self, request: web.BaseRequest, recording: Recording, share: Share
+    ) -> web.StreamResponse:
         with share:
-            call = Call(request, upstream, url, b"", share)
+            call = Call(request, *resolve(self._settings.upstreams, request.raw_path), b"", share)
             call.body = await read_body(request, share, self._settings.max_request_bytes)
-            relay = Relay(self._shared, call, recording)
-            if isinstance(recording, Part):
-                recording.relay = relay
-            return await self._relay(relay)
+            return await self._see_through(Relay(self._shared, call, recording))
 
     async def _forward(
         self, owner: aiohttp.ClientSession, request: web.BaseRequest
@@ -120,7 +113,7 @@ class Proxy:
             body = await read_body(request, share, self._settings.max_request_bytes)
             return await forward(owner, request, body)
 
-    async def _relay(self, relay: Relay) -> web.StreamResponse:
+    async def _see_through(self, relay: Relay) -> web.StreamResponse:
         """aiohttp cancels this when the caller hangs up, but the attempt still has to be closed."""
         running, downstream = asyncio.create_task(relay.run()), relay.downstream
         self._relays.add(relay)
@@ -142,7 +135,10 @@ class Proxy:
         self._metrics.errors.labels(error.code()).inc()
         level = logging.WARNING if error.status >= 500 else logging.INFO
         log.log(level, "%s", error, extra={"error": error.code()})
-        return error.response()
+        response = error.response()
+        if self.capacity.is_stopping:  # so that a retry finds another replica
+            response.force_close()
+        return response
 
 
 def _check_is_supported(request: web.BaseRequest) -> None:
@@ -156,13 +152,3 @@ def _check_is_supported(request: web.BaseRequest) -> None:
 
 def _is_utf8(value: str) -> bool:
     return value.encode(errors="ignore").decode() == value
-
-
-def _own_route(request: web.BaseRequest) -> tuple[str | None, str]:
-    """The attempt's id and the action. The route that opens one has neither."""
-    match request.method, request.path.removeprefix(attempt_routes.PREFIX).split("/"):
-        case "POST", [""]:
-            return None, ""
-        case "POST", ["", attempt_id, action]:
-            return attempt_id, action
-    raise NotFound("there is no such route. /_journal/openapi.json describes those there are.")

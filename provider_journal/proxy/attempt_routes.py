@@ -6,19 +6,16 @@ from typing import Annotated, Literal
 import msgspec
 from aiohttp import web
 
-from provider_journal.proxy.attempts import open_attempt
 from provider_journal.proxy.capacity import Capacity
 from provider_journal.proxy.errors import BadRequest, NotFound, ProxyError
 from provider_journal.proxy.identity import ATTEMPT_ID
-from provider_journal.proxy.metrics import Metrics
 from provider_journal.proxy.outcomes import Cancellation
 from provider_journal.proxy.request_body import read_body
 from provider_journal.proxy.whole_attempts import Closed, WholeAttempts, still_open
 from provider_journal.schemas.limits import MAX_RECORD_BYTES
 from provider_journal.writer.attempt import Attempt
 
-PREFIX = "/_journal/attempts"
-
+_ACTIONS = ("final-answer", "failure", "close")
 _BASE_OF_OUTCOME = {"FAILED": Exception, "TIMED_OUT": TimeoutError, "CANCELLED": Cancellation}
 
 
@@ -29,17 +26,12 @@ class _Failure(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class AttemptRoutes:
-    def __init__(self, attempts: WholeAttempts, capacity: Capacity, metrics: Metrics) -> None:
-        self._attempts, self._capacity, self._metrics = attempts, capacity, metrics
+    def __init__(self, attempts: WholeAttempts, capacity: Capacity) -> None:
+        self._attempts, self._capacity = attempts, capacity
 
     async def open(self, attempt: Attempt) -> web.Response:
-        share = self._capacity.for_an_attempt()
-        try:
-            opened = await open_attempt(attempt, self._metrics)
-        except BaseException:
-            share.release()
-            raise
-        attempt_id, identity = self._attempts.add(opened, share), opened.identity
+        attempt_id = await self._attempts.add(attempt)
+        identity = self._attempts.find(attempt_id).identity
         names = ("execution_id", "invocation_id", "attempt")
         return web.json_response(
             {"id": attempt_id, **{name: getattr(identity, name) for name in names}},
@@ -50,8 +42,6 @@ class AttemptRoutes:
     async def act(self, request: web.BaseRequest, attempt_id: str, action: str) -> web.Response:
         if action == "close":
             return await self._close(attempt_id)
-        if action not in ("final-answer", "failure"):
-            raise NotFound("an attempt's routes are final-answer, failure and close.")
         whole = still_open(self._attempts.find(attempt_id))
         if "Content-Encoding" in request.headers:
             raise BadRequest("send this body as it is, without a Content-Encoding.")
@@ -72,6 +62,18 @@ class AttemptRoutes:
         if isinstance(result := closed.result, ProxyError):
             raise type(result)(*result.args)
         return web.json_response(result, headers={"Journal-Digest": str(result["digest"])})
+
+
+def parse_route(request: web.BaseRequest) -> tuple[str | None, str | None]:
+    """The action and the attempt's id. A request for an upstream has neither."""
+    match request.method, request.path.split("/")[1:]:
+        case "POST", ["_journal", "attempts"]:
+            return "open", None
+        case "POST", ["_journal", "attempts", attempt_id, action] if action in _ACTIONS:
+            return action, attempt_id
+        case _, ["_journal", *_]:
+            raise NotFound("there is no such route. /_journal/openapi.json lists them.")
+    return None, None
 
 
 def _failure_in(body: bytes) -> BaseException:

@@ -1,5 +1,6 @@
-"""The two kinds of attempt that a request can be in: its own, or a whole one that it shares."""
+"""A request's place in an attempt, and the three waits for a receipt."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from provider_journal.proxy.metrics import Metrics
@@ -8,11 +9,13 @@ from provider_journal.writer.attempt import Attempt, open_without_a_block
 from provider_journal.writer.open_attempt import OpenAttempt, Receipt
 from provider_journal.writer.waiting import AsyncWaiter
 
+Interrupt = Callable[[BaseException], None]  # stops the request, for that reason
+
 
 class Recording(Protocol):
     """One request's part in an attempt. Its methods raise JournalError when no receipt comes."""
 
-    async def begin(self) -> OpenAttempt: ...
+    async def begin(self, interrupt: Interrupt) -> OpenAttempt: ...
 
     async def end(self, error: BaseException | None) -> str | None:
         """Returns once a receipt covers the ended exchange, with the digest if there is one."""
@@ -22,7 +25,7 @@ class OwnAttempt:
     def __init__(self, attempt: Attempt, metrics: Metrics) -> None:
         self._attempt, self._metrics = attempt, metrics
 
-    async def begin(self) -> OpenAttempt:
+    async def begin(self, interrupt: Interrupt) -> OpenAttempt:
         self._open = await open_attempt(self._attempt, self._metrics)
         return self._open
 

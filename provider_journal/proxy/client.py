@@ -1,9 +1,13 @@
 """The HTTP client, set up to add nothing and to change nothing, and its errors in our words."""
 
+import asyncio
 import os
 from collections.abc import Awaitable, Callable
+from io import BytesIO
+from typing import cast
 
 import aiohttp
+from aiohttp.connector import Connection
 from multidict import CIMultiDict
 from yarl import URL
 
@@ -13,6 +17,7 @@ from provider_journal.proxy.errors import (
     UpstreamUnreachable,
     UpstreamUntrusted,
 )
+from provider_journal.schemas.limits import MIB
 
 CONNECT_TIMEOUT_S = 10.0
 MAX_HEADER_BYTES = 64 * 1024
@@ -30,46 +35,68 @@ def make_session(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
         max_line_size=MAX_HEADER_BYTES,
         max_field_size=MAX_HEADER_BYTES,
         middlewares=[_without_retry],
+        response_class=Response,
     )
 
 
-class Response:
-    """An upstream's response, from its head on."""
+class Response(aiohttp.ClientResponse):
+    """It watches its connection, as aiohttp lets two kinds of break go unreported."""
 
-    def __init__(self, response: aiohttp.ClientResponse) -> None:
-        self.status, self.reason, self.headers = response.status, response.reason, response.headers
-        self.close = response.close
-        self._content = response.content
-        is_framed = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
-        connection = None if is_framed else response.connection
-        self._unframed = connection.protocol if connection else None
+    _lost: asyncio.Future[None] | None = None
 
-    async def read(self) -> bytes:
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        if connection.protocol is not None and (lost := connection.protocol.closed):
+            self._lost = lost
+            lost.remove_done_callback(_was_reset)  # a connection serves many responses
+            lost.add_done_callback(_was_reset)  # or asyncio would log the reset
+            lost.add_done_callback(self._wake_the_reader)
+        return await super().start(connection)
+
+    def close(self) -> None:
+        if self._lost:
+            self._lost.remove_done_callback(self._wake_the_reader)
+        super().close()
+
+    async def read_some(self) -> bytes:
         """All that has come, or nothing at the end of the body."""
         try:
-            chunk = await self._content.readany()
+            chunk = await self.content.readany()
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, RuntimeError) as error:
             if chunk := self.read_buffered():
                 return chunk
             raise _broke(error) from None
-        # To aiohttp, a reset is a clean end of a body that ends with its connection.
-        if not chunk and self._unframed and isinstance(self._unframed.exception(), OSError):
+        if not chunk and self._ended_with_a_reset():
             raise _broke(ConnectionResetError())
         return chunk
 
     def read_buffered(self) -> bytes:
         """After a break, aiohttp's public methods raise at once, and drop what came before it."""
-        return b"" if self._content.at_eof() else self._content._read_nowait(-1)
+        return b"" if self.content.at_eof() else self.content._read_nowait(-1)
+
+    def _ended_with_a_reset(self) -> bool:
+        is_framed = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
+        has_a_body = self.content.total_bytes > 0
+        return bool(has_a_body and not is_framed and self._lost and _was_reset(self._lost))
+
+    def _wake_the_reader(self, _lost: object) -> None:
+        """After a malformed chunk, aiohttp closes the connection and lets the reader wait."""
+        content = getattr(self, "content", None)
+        if content is not None and not (content.is_eof() or content.exception()):
+            content.set_exception(aiohttp.ClientPayloadError())
+
+
+def _was_reset(lost: asyncio.Future[None]) -> bool:
+    return lost.done() and not lost.cancelled() and lost.exception() is not None
 
 
 async def send(
     session: aiohttp.ClientSession, method: str, url: URL, headers: CIMultiDict[str], body: bytes
 ) -> Response:
-    data = body if body or "Content-Length" in headers else None
+    # As a file, a large body is sent in pieces, and does not block the other streams.
+    data = BytesIO(body) if len(body) > MIB else body or None
     try:
-        return Response(
-            await session.request(method, url, headers=headers, data=data, allow_redirects=False)
-        )
+        sending = session.request(method, url, headers=headers, data=data, allow_redirects=False)
+        return cast(Response, await sending)
     except aiohttp.ClientError as error:
         raise _explain(error) from None
 

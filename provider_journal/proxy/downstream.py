@@ -40,6 +40,8 @@ class Downstream:
 
     async def send_head(self, status: int, reason: str | None, headers: CIMultiDict[str]) -> None:
         self.response = _Verbatim(status=status, reason=reason, headers=headers)
+        if transport := self._request.transport:
+            transport.set_write_buffer_limits(0)  # so that `end` waits until the kernel has it all
         if self._request.version < HttpVersion11 and "Content-Length" not in headers:
             self.response.force_close()
             self._reset_on_close(True)
@@ -68,6 +70,9 @@ class Downstream:
         """The body then lacks its last chunk or is short of its length, or the caller is reset."""
         with suppress(ConnectionError):
             await self._writer.write(last, drain=False)
+        self.cut()
+
+    def cut(self) -> None:
         if self._request.transport:
             self._request.transport.abort()
 

@@ -23,7 +23,7 @@ class ProxyError(Exception):
         """In a shape from which the SDKs of OpenAI and Anthropic both take the message."""
         error = {"type": self.code(), "message": f"provider-journal proxy: {self}"}
         headers = {"Journal-Error": self.code(), "X-Should-Retry": str(self.is_retryable).lower()}
-        if self.status == 503:
+        if self.status == 503 and self.is_retryable:
             headers["Retry-After"] = "1"
         elif self.status == 401:
             headers["WWW-Authenticate"] = "Journal-Token"
@@ -87,6 +87,10 @@ class ResponseTooLarge(ProxyError):
 
 class JournalUnavailable(ProxyError):
     status, is_retryable = 503, True
+
+
+class NoReceipt(ProxyError):
+    status = 503
 
 
 class TokensUnavailable(ProxyError):

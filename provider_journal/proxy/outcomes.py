@@ -1,4 +1,4 @@
-"""How a relayed request ended. The writer reads an outcome from an exception, and keeps its name."""
+"""How a request ended. The writer reads an outcome from an exception, and keeps its name."""
 
 from provider_journal.proxy.endings import Ending
 from provider_journal.proxy.errors import UpstreamBroke
@@ -30,7 +30,7 @@ class ErrorEvent(Exception):
 
 
 def caller_has_the_answer(gate: Gate | None, cut_by: BaseException | None) -> bool:
-    """SDKs hang up at the last event. After a mere finish, only the body's end shows it was last."""
+    """SDKs hang up at the last event. A mere finish is the last only if the body ends there."""
     if not (gate and gate.has_passed_an_ending):
         return False
     is_harmless = isinstance(cut_by, Cancellation | UpstreamBroke)

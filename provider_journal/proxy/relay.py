@@ -37,6 +37,8 @@ from provider_journal.writer.core.redaction import Redaction, in_lower_case
 from provider_journal.writer.exchange import Exchange, RequestInfo
 from provider_journal.writer.open_attempt import OpenAttempt
 
+DOWNLOAD_TIMEOUT_S = 300.0  # for what was held, once its receipt has come
+
 _LINGER_S = 1.0  # for the end of the body, once a caller has left with its answer
 
 
@@ -69,12 +71,13 @@ class Relay:
         self._gate: Gate | None = None
         self._calling: asyncio.Task[None] | None = None
         self._interruption: BaseException | None = None
+        self._is_finishing = False
         self._timers: list[asyncio.TimerHandle] = []
 
     async def run(self) -> None:
         """Raises ProxyError. If the response had begun, it has been aborted."""
         try:
-            attempt = await self._recording.begin()
+            attempt = await self._recording.begin(self.interrupt)
             self.naming = headers_naming(attempt.identity)
             cut_by = await self._call_the_provider(attempt)
             digest = await self._recording.end(self._judge(cut_by))
@@ -87,7 +90,9 @@ class Relay:
 
     def interrupt(self, reason: BaseException) -> None:
         """Stops the call, or keeps it from being made. All that has come is still recorded."""
-        if not self._interruption:
+        if self._is_finishing:
+            self.downstream.cut()
+        elif not self._interruption:
             self._interruption = reason
             if self._calling:
                 self._calling.cancel()
@@ -122,7 +127,7 @@ class Relay:
         self._response = response = await client.send(
             shared.session, request.method, call.url, headers, call.body
         )
-        call.body = b""
+        call.body = b""  # a stream may last for an hour
         call.share.hold(0)
         exchange.respond(response.status, response.headers, is_decoded=False)
         stored = shared.redaction.stored_headers(in_lower_case(response.headers))
@@ -150,7 +155,8 @@ class Relay:
 
     async def _send_head(self, added: dict[str, str]) -> None:
         """A stream loses its length, so that no last byte can end it ahead of the receipt."""
-        assert (response := self._response)
+        response = self._response
+        assert response
         without = ("content-length",) if self._has_a_body(response) else ()
         headers = passed_on(response.headers, *without)
         headers.update(self.naming | added)
@@ -184,8 +190,11 @@ class Relay:
             if self._has_a_body(self._response):
                 added["Content-Length"] = str(len(rest))
             await self._send_head(added)
+        self._is_finishing = True
+        timer = asyncio.get_running_loop().call_later(DOWNLOAD_TIMEOUT_S, self.downstream.cut)
         await self.downstream.send(rest)
         await self.downstream.end()
+        timer.cancel()
 
     async def _give_up(self, cut_by: BaseException) -> None:
         if self.downstream.has_hung_up:
@@ -200,9 +209,9 @@ class Relay:
 
     def _on_hang_up(self) -> None:
         gate, reason = self._gate, outcomes.CallerHungUp()
-        if self._shared.read_on and self._calling:
-            if not outcomes.caller_has_the_answer(gate, reason):
-                return
+        is_too_early = self._calling and not outcomes.caller_has_the_answer(gate, reason)
+        if self._shared.read_on and is_too_early:
+            return
         if gate and gate.has_passed_an_ending:
             loop = asyncio.get_running_loop()
             self._timers.append(loop.call_later(_LINGER_S, self.interrupt, reason))

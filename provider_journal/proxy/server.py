@@ -101,7 +101,7 @@ class Server:
         """The port is given up at once, unless a whole attempt still needs it for its close."""
         capacity = self._proxy.capacity
         while True:
-            if not self._proxy.whole_attempts.open:
+            if not self._proxy.whole_attempts.count:
                 callers.close()
             if capacity.is_idle:
                 return

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import closing
 
 import aiohttp
 from aiohttp import web
@@ -36,7 +37,8 @@ class Siblings:
 
         async def fetch(session: aiohttp.ClientSession) -> bytes:
             async with asyncio.timeout(_METRICS_TIMEOUT_S):
-                return await (await session.get(f"http://localhost{OWN_METRICS}")).read()
+                with closing(await session.get(f"http://localhost{OWN_METRICS}")) as response:
+                    return await response.read()
 
         texts = await asyncio.gather(*map(fetch, self._sessions.values()), return_exceptions=True)
         pairs = zip(self._sessions, texts, strict=True)
@@ -60,7 +62,7 @@ async def forward(
     downstream = Downstream(request, on_hang_up=response.close)
     try:
         await downstream.send_head(response.status, response.reason, end_to_end(response.headers))
-        while chunk := await response.read():
+        while chunk := await response.read_some():
             await downstream.send(chunk)
         await downstream.end()
     except ProxyError:

@@ -33,7 +33,7 @@ class Transfer:
 
     async def _read(self) -> bool:
         """False at the end of the body."""
-        if not (chunk := await self._response.read()):
+        if not (chunk := await self._response.read_some()):
             return False
         is_full = self._exchange.feed(chunk)
         self._gate.feed(chunk)

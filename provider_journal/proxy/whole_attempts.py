@@ -6,18 +6,20 @@ import time
 from collections import OrderedDict
 from dataclasses import dataclass
 
-from provider_journal.proxy.attempts import close_attempt, confirm
-from provider_journal.proxy.capacity import Share
-from provider_journal.proxy.errors import Conflict, NotFound, ProxyError, for_the_caller
+from provider_journal.proxy.attempts import Interrupt, close_attempt, confirm, open_attempt
+from provider_journal.proxy.capacity import Capacity, Share
+from provider_journal.proxy.errors import Conflict, NoReceipt, NotFound, ProxyError, for_the_caller
 from provider_journal.proxy.metrics import Metrics
 from provider_journal.proxy.outcomes import AttemptClosed
-from provider_journal.proxy.relay import Relay
 from provider_journal.schemas.errors import DeadlineExceeded, JournalError
 from provider_journal.schemas.identity import Identity
+from provider_journal.writer.attempt import Attempt
 from provider_journal.writer.core.outcomes import outcome_of
 from provider_journal.writer.open_attempt import OpenAttempt
 
 REMEMBERED_CLOSES = 10_000
+
+_NO_REQUEST = "it had no request, so it has no evidence. Send its id in Journal-Attempt-Id."
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class WholeAttempt:
         self.failure: BaseException | None = None  # as its caller posted it
         self.closing: asyncio.Task[Closed] | None = None
         self.parts: set[Part] = set()
+        self.has_had_a_request = False
 
     def check_is_open(self) -> None:
         if self.closing:
@@ -47,7 +50,7 @@ class WholeAttempt:
     async def close(self, cut_by: BaseException | None) -> Closed:
         """`cut_by` is given when it is not the caller who closes it."""
         for part in (parts := list(self.parts)):
-            part.relay.interrupt(cut_by or AttemptClosed())
+            part.interrupt(cut_by or AttemptClosed())
         for part in parts:
             await part.has_ended.wait()
         error, deadline = self.failure or cut_by, self.attempt.deadline
@@ -56,7 +59,8 @@ class WholeAttempt:
         try:
             receipt = await close_attempt(self.attempt, error, self.metrics)
         except JournalError as failure:
-            return Closed(self.identity, Conflict(f"the attempt has no receipt: {failure}"))
+            why = failure if error or self.has_had_a_request else _NO_REQUEST
+            return Closed(self.identity, NoReceipt(f"the attempt has failed: {why}"))
         if isinstance(cut_by, DeadlineExceeded) and not self.failure:
             return Closed(self.identity, for_the_caller(cut_by))
         if cut_by and not self.failure:
@@ -68,15 +72,17 @@ class WholeAttempt:
 class Part:
     """One request's `Recording` in a whole attempt."""
 
-    relay: Relay
+    interrupt: Interrupt
 
     def __init__(self, whole: WholeAttempt) -> None:
         self.has_ended = asyncio.Event()
         self._whole = whole
 
-    async def begin(self) -> OpenAttempt:
+    async def begin(self, interrupt: Interrupt) -> OpenAttempt:
+        self.interrupt = interrupt
         self._whole.check_is_open()
         self._whole.parts.add(self)
+        self._whole.has_had_a_request = True
         return self._whole.attempt
 
     async def end(self, error: BaseException | None) -> None:
@@ -90,16 +96,25 @@ class Part:
 class WholeAttempts:
     """Those of one process. An id starts with that process's number."""
 
-    def __init__(self, process: int, metrics: Metrics) -> None:
+    def __init__(self, process: int, capacity: Capacity, metrics: Metrics) -> None:
         self.open: dict[str, WholeAttempt] = {}
-        self._process, self._metrics = process, metrics
+        self.count = 0  # with those that are being opened
+        self._process, self._capacity, self._metrics = process, capacity, metrics
         self._resources: dict[str, tuple[Share, asyncio.TimerHandle]] = {}
         self._closed: OrderedDict[str, Closed] = OrderedDict()
 
-    def add(self, attempt: OpenAttempt, share: Share) -> str:
-        """It keeps `share` until the attempt is closed."""
-        assert (deadline := attempt.deadline)
-        attempt_id = f"{self._process}-{secrets.token_hex(16)}"
+    async def add(self, unopened: Attempt) -> str:
+        """Opens it, and returns its id."""
+        share = self._capacity.for_an_attempt()
+        self.count += 1
+        try:
+            attempt = await open_attempt(unopened, self._metrics)
+        except BaseException:
+            self.count -= 1
+            share.release()
+            raise
+        attempt_id, deadline = f"{self._process}-{secrets.token_hex(16)}", attempt.deadline
+        assert deadline
         timer = asyncio.get_running_loop().call_later(
             deadline.at - time.monotonic(), lambda: self.close(attempt_id, deadline.expire())
         )
@@ -128,6 +143,7 @@ class WholeAttempts:
             self._closed[attempt_id] = closed = await self.open[attempt_id].close(cut_by)
         finally:
             del self.open[attempt_id]
+            self.count -= 1
             share.release()
         if len(self._closed) > REMEMBERED_CLOSES:
             self._closed.popitem(last=False)

@@ -1,0 +1,162 @@
+"""Short streams, written for these tests: the events before the first ending, and the rest."""
+
+import base64
+import json
+import struct
+import zlib
+from typing import NamedTuple
+
+
+class Dialect(NamedTuple):
+    ordinary: list[bytes]
+    rest: list[bytes]
+    content_type: str = "text/event-stream"
+    path: str = "/v1/chat"
+
+
+def sse(data, event=None):
+    return (f"event: {event}\n" * bool(event) + f"data: {json.dumps(data)}\n\n").encode()
+
+
+def typed(kind, **fields):
+    return sse({"type": kind, **fields}, kind)
+
+
+def line(**fields):
+    return json.dumps(fields).encode() + b"\n"
+
+
+def aws(event_type, payload):
+    headers = b"\x0b:event-type\x07" + struct.pack(">H", len(event_type)) + event_type.encode()
+    body = json.dumps(payload).encode()
+    prelude = struct.pack(">II", 16 + len(headers) + len(body), len(headers))
+    message = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + body
+    return message + struct.pack(">I", zlib.crc32(message))
+
+
+def invoked(**event):
+    return aws("chunk", {"bytes": base64.b64encode(json.dumps(event).encode()).decode()})
+
+
+def chat(text=None, reason=None, index=0):
+    choice = {"index": index, "delta": {"content": text}, "finish_reason": reason}
+    return sse({"id": "c1", "object": "chat.completion.chunk", "choices": [choice], "usage": None})
+
+
+def rpc(**result):
+    return sse({"jsonrpc": "2.0", "id": 1, "result": result})
+
+
+def candidate(**fields):
+    return {"candidates": [{"content": {"parts": [{"text": "Two"}]}, **fields}]}
+
+
+TEXT, FINISH, DONE = chat("Two nights"), chat(reason="stop"), b"data: [DONE]\n\n"
+USAGE = sse({"id": "c1", "choices": [], "usage": {"total_tokens": 9}})
+_MESSAGE = {"id": "m1", "role": "assistant", "content": [], "stop_reason": None}
+_AWS = "application/vnd.amazon.eventstream"
+
+DIALECTS = {
+    "openai chat": Dialect(
+        [TEXT, chat('"finish_reason": "stop", [DONE]'), chat("", reason="")], [FINISH, USAGE, DONE]
+    ),
+    "openai chat with no finish reason": Dialect([TEXT], [DONE]),
+    "openai responses": Dialect(
+        [typed("response.created", response={"status": "in_progress", "error": None})],
+        [typed("response.completed", response={"status": "completed"})],
+    ),
+    "openai responses with no event line": Dialect(
+        [sse({"type": "response.output_text.delta", "delta": "Two"})],
+        [sse({"type": "response.incomplete"})],
+    ),
+    "openai assistants": Dialect(
+        [sse({"object": "thread.run"}, "thread.run.created"), sse({}, "thread.message.delta")],
+        [sse({}, "thread.run.requires_action"), b"event: done\n" + DONE],
+    ),
+    "anthropic": Dialect(
+        [
+            typed("message_start", message={**_MESSAGE, "usage": {"output_tokens": 1}}),
+            typed("content_block_start", index=0, content_block={"type": "text", "text": ""}),
+            typed(
+                "content_block_delta", index=0, delta={"type": "text_delta", "text": "Two nights"}
+            ),
+            typed("content_block_stop", index=0),
+        ],
+        [
+            typed("message_delta", delta={"stop_reason": "end_turn"}, usage={"output_tokens": 2}),
+            typed("message_stop"),
+        ],
+    ),
+    "gemini": Dialect([sse(candidate())], [sse(candidate(finishReason="STOP"))]),
+    "gemini's blocked prompt": Dialect([], [sse({"promptFeedback": {"blockReason": "SAFETY"}})]),
+    "gemini as an array": Dialect(
+        [b"[" + json.dumps(candidate(), indent=1).encode()],
+        [b"," + json.dumps(candidate(finishReason="STOP"), indent=1).encode(), b"]"],
+        "application/json",
+        "/v1/models/m:streamGenerateContent",
+    ),
+    "gemini interactions": Dialect(
+        [sse({"event_type": "interaction.status_update", "status": "in_progress"})],
+        [sse({"event_type": "interaction.complete"})],
+    ),
+    "bedrock converse": Dialect(
+        [aws("contentBlockDelta", {"delta": {"text": "Two"}})],
+        [aws("messageStop", {"stopReason": "end_turn"}), aws("metadata", {"usage": {}})],
+        _AWS,
+    ),
+    "bedrock invoking claude": Dialect(
+        [invoked(type="content_block_delta")],
+        [invoked(type="message_delta", delta={"stop_reason": "end_turn"})],
+        _AWS,
+    ),
+    "bedrock invoking titan": Dialect(
+        [invoked(outputText="Two", completionReason=None)],
+        [invoked(outputText="", completionReason="FINISH")],
+        _AWS,
+    ),
+    "ollama": Dialect(
+        [line(model="m", response="Two", done=False)],
+        [line(model="m", done=True)],
+        "application/x-ndjson",
+    ),
+    "cohere 1": Dialect(
+        [line(is_finished=False, event_type="text-generation", text="Two")],
+        [line(is_finished=True, event_type="stream-end")],
+        "application/stream+json",
+    ),
+    "cohere 2": Dialect([typed("content-delta")], [typed("message-end"), DONE]),
+    "dify chat": Dialect(
+        [sse({"event": "message", "answer": "Two"}), b"event: ping\n\n"],
+        [sse({"event": "message_end"})],
+    ),
+    "dify workflow": Dialect(
+        [sse({"event": "node_finished", "data": {"status": "succeeded"}})],
+        [sse({"event": "workflow_finished"})],
+    ),
+    "a2a 0.3": Dialect(
+        [rpc(kind="task", status={"state": "submitted"}), rpc(kind="artifact-update")],
+        [rpc(kind="status-update", status={"state": "input-required"})],
+    ),
+    "a2a message": Dialect([], [rpc(kind="message", parts=[])]),
+    "a2a 1.0": Dialect(
+        [rpc(task={"status": {"state": "TASK_STATE_WORKING"}}), rpc(artifactUpdate={})],
+        [rpc(statusUpdate={"status": {"state": "TASK_STATE_COMPLETED"}})],
+    ),
+    "a2a over rest": Dialect(
+        [sse({"task": {"status": {"state": "TASK_STATE_WORKING"}}})],
+        [sse({"statusUpdate": {"status": {"state": "TASK_STATE_COMPLETED"}}})],
+    ),
+    "mcp": Dialect(
+        [sse({"jsonrpc": "2.0", "method": "notifications/progress"}, "message")], [rpc()]
+    ),
+    "langgraph": Dialect(
+        [b": heartbeat\r\n\r\n", b'event: values\r\ndata: {"a": 1}\r\nid: 1\r\n\r\n'],
+        [b"event: end\r\ndata: null\r\n\r\n"],
+    ),
+    "superagent": Dialect(
+        [sse({"type": "message.delta", "text": "Two"})],
+        [sse({"type": "message.final", "text": "Two"}), sse({"type": "run.completed"})],
+    ),
+    "an error": Dialect([TEXT], [sse({"error": {"message": "overloaded"}})]),
+    "sse with the wrong type": Dialect([TEXT], [FINISH], "text/plain"),
+}

@@ -1,0 +1,134 @@
+"""A proxy on a thread of the test's own process, with a journal whose receipts can be withheld."""
+
+import asyncio
+import socket
+import threading
+from contextlib import ExitStack
+
+import httpx
+import uvloop
+
+from provider_journal import Run
+from provider_journal.proxy.app import Proxy
+from provider_journal.proxy.server import Listeners, Server, listen
+from provider_journal.proxy.settings import Settings
+from provider_journal.proxy.siblings import Siblings
+from provider_journal.schemas.framing import rebuild
+from provider_journal.testing.memory import MemoryFrameWriter, MemoryJournal
+from tests.support.stack import wait_until
+
+RUN = Run(tenant_id="hotel-7", source_message_id="run-42", processing_run_id="run-42")
+IDENTITY = {"Journal-Tenant": "hotel-7", "Journal-Run": "run-42", "Journal-Stage": "BOOKING"}
+
+
+class StallingJournal(MemoryJournal):
+    """While `is_stalled`, frames wait, as they do for a stopped worker."""
+
+    is_stalled = False
+    receipts_asked = 0
+
+    def _make_frame_writer(self):
+        journal, waiting = self, []
+
+        class Writer(MemoryFrameWriter):
+            def send(self, frame, listener, *, confirm):
+                journal.receipts_asked += confirm
+                waiting.append((frame, listener, confirm))
+                self.poll()
+
+            def poll(self):
+                while waiting and not journal.is_stalled:
+                    frame, listener, confirm = waiting.pop(0)
+                    super().send(frame, listener, confirm=confirm)
+
+        return Writer(self._store, self._timeout_s)
+
+
+class Rig:
+    def __init__(self, upstream_url, *, timeout=10, tokens=None, **settings):
+        self.settings = Settings(upstreams={"llm": upstream_url}, **settings)
+        self.journal = StallingJournal(timeout=timeout, secret_paths=self.settings.secret_paths)
+        self._tokens = tokens
+        self._listener = listen("127.0.0.1", 0)
+        self.port = self._listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(
+            base_url=self.url, headers=IDENTITY, trust_env=False, verify=False, timeout=20
+        )
+        self.thread = threading.Thread(target=lambda: uvloop.run(self._serve()), daemon=True)
+        self._started = threading.Event()
+        self._sockets = ExitStack()
+
+    async def _serve(self):
+        self.loop = asyncio.get_running_loop()
+        self.proxy = Proxy(self.journal, self.settings, self._tokens, Siblings(0, ()))
+        self.server = Server(self.proxy, Listeners(self._listener))
+        self._started.set()
+        await self.server.run()
+
+    def __enter__(self):
+        self.thread.start()
+        assert self._started.wait(20)
+        return self
+
+    def __exit__(self, *_):
+        self.journal.is_stalled = False
+        self.http.close()
+        self._sockets.close()
+        if self.thread.is_alive():
+            self.loop.call_soon_threadsafe(self.server.stop_now)
+            self.thread.join(30)
+        self.journal.close()
+        capacity = self.proxy.capacity
+        assert (capacity.attempts, capacity.requests, capacity.held_bytes) == (0, 0, 0)
+
+    def stop(self):
+        self.loop.call_soon_threadsafe(self.server.stop)
+        wait_until(lambda: self.server.is_stopping)
+
+    def send(self, line="POST /llm/chat HTTP/1.1", body=b"", **headers):
+        """A request on a bare socket, which is returned. In a header's name, _ stands for -."""
+        fields = {"Host": "localhost", **IDENTITY}
+        fields |= {name.replace("_", "-"): value for name, value in headers.items()}
+        head = "\r\n".join([line, *(f"{name}: {value}" for name, value in fields.items()), "", ""])
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=20)
+        self._sockets.enter_context(connection).sendall(head.encode("latin-1") + body)
+        return connection
+
+    def attempts(self, run=RUN):
+        return attempts_in(self.journal.lifecycle(run))
+
+    def closed_attempt(self):
+        """The only one, once it has been closed."""
+        wait_until(lambda: self.proxy.capacity.is_idle)
+        [attempt] = self.attempts()
+        return attempt
+
+    def stored_body(self, exchange=1):
+        [stage] = self.journal.lifecycle(RUN)["stages"]
+        return body_in(stage, exchange)
+
+
+def attempts_in(lifecycle):
+    return [attempt for stage in lifecycle["stages"] for attempt in stage["attempts"]]
+
+
+def body_in(stage, exchange=1):
+    records = [each for each in stage["provider_response_journal"] if each["exchange"] == exchange]
+    return b"".join(rebuild(each["framing"], each["raw"].encode()) for each in records)
+
+
+def receive_until(connection, wanted):
+    received = b""
+    while wanted not in received:
+        received += (more := connection.recv(65536))
+        assert more, received
+    return received
+
+
+def assert_own_error(response, status, code, *words, retry=False):
+    assert (response.status_code, response.headers.get("Journal-Error")) == (status, code)
+    assert response.headers["X-Should-Retry"] == str(retry).lower()
+    assert response.json()["error"]["type"] == code
+    for word in words:
+        assert word in response.json()["error"]["message"]

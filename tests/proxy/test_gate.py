@@ -1,0 +1,176 @@
+"""Which bytes are let through before a receipt, wherever the reads are cut."""
+
+import json
+import random
+import zlib
+
+import brotli
+import pytest
+
+from provider_journal.connectors.dialects.base import ResponseHead
+from provider_journal.proxy.endings import Ending, ending_in
+from provider_journal.proxy.gate import Gate
+from tests.proxy.dialects import DIALECTS, DONE, FINISH, TEXT, USAGE, Dialect, chat
+from tests.support.stack import ROOT
+
+RECORDINGS = ROOT.parent / "shared" / "streams"
+
+
+def gate_for(dialect=DIALECTS["openai chat"], status=200, **headers):
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    head = ResponseHead(
+        "POST", dialect.path, status, {"content-type": dialect.content_type, **headers}
+    )
+    return Gate(head, has_length=False)
+
+
+def passed(gate, *reads):
+    return b"".join(gate.feed(read) or gate.take() for read in reads)
+
+
+def cuts_of(body):
+    yield [body]
+    yield [body[at : at + 1] for at in range(len(body))]
+    for at in range(1, len(body)):
+        yield [body[:at], body[at:]]
+
+
+@pytest.mark.parametrize("name", DIALECTS)
+def test_all_before_the_first_ending_passes_and_no_byte_of_it(name):
+    dialect = DIALECTS[name]
+    before, rest = b"".join(dialect.ordinary), b"".join(dialect.rest)
+    for reads in cuts_of(before + rest):
+        gate = gate_for(dialect)
+        early = passed(gate, *reads)
+        assert early in (before, before.removesuffix(b"\r\n") + b"\r")  # a CR ends an event
+        assert gate.uncovered
+        gate.cover(len(gate.uncovered))
+        covered = gate.take()
+        assert dialect.rest[0].rstrip() in covered
+        assert early + covered + gate.take_all() == before + rest
+
+
+@pytest.mark.parametrize("name", DIALECTS)
+def test_an_ordinary_event_passes_with_the_read_that_completes_it(name):
+    gate = gate_for(DIALECTS[name])
+    for event in DIALECTS[name].ordinary:
+        assert passed(gate, event) == event
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "deflate", "br"])
+def test_a_compressed_ending_cannot_be_decoded_from_what_passes(encoding):
+    if encoding == "br":
+        packer = brotli.Compressor()
+        pieces = [packer.process(each) + packer.flush() for each in (TEXT, TEXT, FINISH, DONE)]
+    else:
+        packer = zlib.compressobj(wbits=31 if encoding == "gzip" else 15)
+        flush = zlib.Z_SYNC_FLUSH
+        pieces = [
+            packer.compress(each) + packer.flush(flush) for each in (TEXT, TEXT, FINISH, DONE)
+        ]
+
+    assert passed(gate_for(content_encoding=encoding), *pieces) == b"".join(pieces[:2])
+    for reads in cuts_of(body := b"".join(pieces)):
+        early = passed(gate := gate_for(content_encoding=encoding), *reads)
+        decode = (
+            brotli.Decompressor().process if encoding == "br" else zlib.decompressobj(47).decompress
+        )
+        assert (TEXT * 2).startswith(decode(early))
+        assert gate.uncovered and early + gate.take_all() == body
+
+
+def test_each_choice_is_held_at_its_own_finish():
+    gate, second = gate_for(), chat(reason="length", index=1)
+    assert passed(gate, TEXT + FINISH + TEXT) == TEXT
+    asked = len(gate.uncovered)
+    assert passed(gate, second) == b""  # it came while the receipt was on its way
+    gate.cover(asked)
+    assert gate.take() == FINISH + TEXT
+    assert not gate.has_passed_an_ending
+    gate.cover(1)
+    assert passed(gate, USAGE, DONE) == second + USAGE
+    assert gate.has_passed_an_ending
+
+
+def test_a_last_event_without_its_blank_line_waits_for_the_end():
+    gate = gate_for()
+    assert passed(gate, TEXT, b"data: [DONE]\n") == TEXT
+    assert not gate.uncovered  # no receipt could cover it yet
+    assert gate.take_all() == b"data: [DONE]\n"
+
+
+def test_keep_alive_lines_pass_although_they_end_no_event():
+    gate = gate_for()
+    assert passed(gate, TEXT, b": alive\n", b": alive\n", FINISH) == TEXT + b": alive\n" * 2
+    gate.cover(1)
+    assert gate.take() == FINISH
+    assert passed(gate, b"data: [DONE]\n", b": alive\n") == b""
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        gate_for(status=500),
+        gate_for(content_encoding="compress"),
+        gate_for(Dialect([], [], "audio/mpeg")),
+    ],
+    ids=["an error", "an unknown encoding", "an unknown format"],
+)
+def test_a_body_that_cannot_be_split_is_held_whole(gate):
+    assert passed(gate, b"\xff\xfb", b"\n\n", TEXT) == b"" and not gate.is_stream
+    assert gate.take_all() == b"\xff\xfb\n\n" + TEXT
+
+
+def test_no_mix_of_pieces_loses_a_byte_or_passes_an_uncovered_ending():
+    pieces = [TEXT, DONE, b": x\n", b"\n", b"\r", b"\r\n", b"data: %\xff", b"\xef\xbb\xbf", b" "]
+    for seed in range(1000):
+        chance, gate = random.Random(seed), gate_for()
+        reads = [b"".join(chance.choices(pieces, k=chance.randint(1, 3))) for _ in range(8)]
+        early = passed(gate, *reads)
+        assert b"\n\n" + DONE not in early
+        assert early + gate.take_all() == b"".join(reads)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [b"", b"\xff", b"[" * 100_000, b'{"type": [1]}', b'{"bytes": "\xc3\xa9"}', b'{"type": "\xff"}'],
+    ids=range(6),
+)
+def test_an_unreadable_event_is_ordinary(data):
+    assert ending_in(None, data) is None
+
+
+def test_a_tools_error_is_not_the_streams():
+    assert ending_in(None, b'{"type": "tool.result", "error": "no such room"}') is None
+    assert ending_in(None, b'{"content": [{"type": "error"}]}') is None
+    assert ending_in("throttlingException", b"{}") is Ending.FAILURE
+
+
+@pytest.mark.skipif(not RECORDINGS.is_dir(), reason="the recordings are not here")
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("anthropic-thinking.sse", Ending.LAST),
+        ("anthropic-tool-use.sse", Ending.LAST),
+        ("bedrock-binary.bin", Ending.LAST),
+        ("deepseek-long-reasoning.sse", Ending.LAST),
+        ("gemini-thinking-crlf.sse", Ending.FINISH),
+        ("groq-error-event.sse", Ending.FAILURE),
+        ("llamacpp-chat.sse", Ending.LAST),
+        ("openai-chat-tool-call.sse", Ending.LAST),
+        ("openai-responses-web-search.sse", Ending.LAST),
+        ("openrouter-error-inside-200.sse", Ending.FAILURE),
+    ],
+)
+def test_a_real_stream_is_held_only_near_its_end(name, ending):
+    gate = gate_for(Dialect([], [], "application/octet-stream"))
+    early = passed(gate, (RECORDINGS / name).read_bytes())
+    assert early and gate.ending is ending
+    assert 1 <= len(gate.uncovered) <= 4 and gate.take_all().count(b"\n\n") <= 5
+
+
+def test_json_may_be_spaced_in_any_way():
+    spaced = json.dumps(
+        {"choices": [{"finish_reason": "stop"}]}, indent=1, separators=(",", " :\t")
+    )
+    assert ending_in(None, spaced.encode()) is Ending.FINISH

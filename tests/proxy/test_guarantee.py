@@ -1,0 +1,231 @@
+"""A caller never sees an answer end ahead of its evidence."""
+
+import gzip
+import socket
+import time
+
+import anthropic
+import httpx
+import httpx2
+import openai
+import pytest
+
+from provider_journal.proxy import transfer
+from tests.proxy.dialects import DIALECTS, DONE, FINISH, TEXT, USAGE, chat, sse
+from tests.proxy.rig import IDENTITY, assert_own_error, receive_until
+from tests.proxy.upstream import END, RESET, chunk, head, stream, whole
+from tests.support.stack import wait_until
+
+CLAUDE = DIALECTS["anthropic"]
+
+
+def sdk(kind, rig, **options):
+    http = httpx2.Client(trust_env=False, verify=False)
+    return kind(
+        base_url=f"{rig.url}/llm",
+        api_key="k",
+        default_headers=IDENTITY,
+        http_client=http,
+        **options,
+    )
+
+
+def ask_openai(rig, seen):
+    for each in sdk(openai.OpenAI, rig).chat.completions.create(
+        model="m", messages=[], stream=True
+    ):
+        seen += filter(None, [each.choices[0].delta.content, each.choices[0].finish_reason])
+
+
+def ask_anthropic(rig, seen):
+    client = sdk(anthropic.Anthropic, rig)
+    for event in client.messages.create(model="m", messages=[], max_tokens=9, stream=True):
+        if event.type.endswith("delta"):
+            seen.append(getattr(event.delta, "text", None) or "stop")
+
+
+SDKS = pytest.mark.parametrize(
+    ("ask", "before", "rest"),
+    [
+        (ask_openai, TEXT, FINISH + DONE),
+        (ask_anthropic, b"".join(CLAUDE.ordinary), b"".join(CLAUDE.rest)),
+    ],
+    ids=["openai", "anthropic"],
+)
+
+
+def stall(rig):
+    return lambda: setattr(rig.journal, "is_stalled", True)
+
+
+@SDKS
+def test_an_sdk_gets_its_answer_and_the_journal_the_same_bytes(rig, upstream, ask, before, rest):
+    upstream.answer(stream(before, rest))
+    ask(rig, seen := [])
+    assert seen == ["Two nights", "stop"]
+    assert rig.closed_attempt()["outcome"] == "SUCCEEDED"
+    assert rig.stored_body() == before + rest
+
+
+@SDKS
+def test_without_a_receipt_an_sdk_raises_and_sees_no_finish(start, upstream, ask, before, rest):
+    rig = start(timeout=0.5)
+    upstream.answer(stall(rig), stream(before, rest))
+    with pytest.raises((httpx2.TransportError, openai.APIError, anthropic.APIError)):
+        ask(rig, seen := [])
+    assert seen == ["Two nights"]
+
+
+def test_an_ending_goes_on_with_its_receipt_while_the_body_stays_open(rig, upstream):
+    upstream.answer(stall(rig), head(), chunk(TEXT + FINISH), upstream.pause())
+    caller = rig.send()
+    assert FINISH not in receive_until(caller, TEXT)
+    wait_until(lambda: rig.journal.receipts_asked == 2)
+    with pytest.raises(BlockingIOError):
+        socket.socket(fileno=socket.dup(caller.fileno())).recv(1, socket.MSG_DONTWAIT)
+    rig.journal.is_stalled = False
+    receive_until(caller, FINISH)
+
+
+def test_an_ordinary_stream_takes_one_receipt_after_its_opening(rig, upstream, monkeypatch):
+    monkeypatch.setattr(transfer, "_WAIT_FOR_THE_END_S", 20)  # however busy the machine is
+    upstream.answer(head(), *map(chunk, [TEXT, FINISH, USAGE, DONE]), END)
+    assert rig.http.post("/llm/chat").content == TEXT + FINISH + USAGE + DONE
+    assert rig.journal.receipts_asked == 2
+
+
+def test_a_second_choice_flows_on_after_the_first_has_finished(rig, upstream):
+    more, pause = chat("Three", index=1), upstream.pause()
+    upstream.answer(head(), chunk(FINISH + more), pause, chunk(chat(reason="length", index=1)), END)
+    caller = rig.send()
+    receive_until(caller, more)
+    rig.journal.fail()
+    pause.set()
+    assert b"length" not in caller.makefile("rb").read()
+
+
+def test_the_provider_is_not_called_until_the_attempt_is_open(rig, upstream):
+    rig.journal.fail("Postgres is down")
+    assert_own_error(rig.http.post("/llm/chat"), 503, "journal_unavailable", "Postgres", retry=True)
+    with pytest.raises(openai.InternalServerError, match="proxy: Postgres is down"):
+        sdk(openai.OpenAI, rig, max_retries=0).models.list()
+    assert upstream.requests == []
+
+
+@pytest.mark.parametrize("encoding", [None, "gzip"])
+def test_a_whole_body_comes_with_its_digest(rig, upstream, encoding):
+    body = gzip.compress(b'{"a": 1}') if encoding else b'{"a": 1}'
+    upstream.answer(stream(body[:3], body[3:], content_type="text/json", Content_Encoding=encoding))
+    with rig.http.stream("POST", "/llm/chat") as response:
+        assert b"".join(response.iter_raw()) == body
+    assert response.headers["Journal-Digest"] == rig.closed_attempt()["digest"]
+    assert response.headers["Content-Length"] == str(len(body))
+    assert rig.stored_body() == b'{"a": 1}'
+
+
+@pytest.mark.parametrize("status", [200, 429])
+def test_a_whole_body_without_a_receipt_is_withheld(rig, upstream, status):
+    upstream.answer(lambda: rig.journal.fail("Kafka is down"), whole(b"secret answer", status))
+    assert_own_error(rig.http.post("/llm/chat"), 503, "journal_unavailable", "Kafka", retry=True)
+
+
+@pytest.mark.parametrize("status", [200, 429])
+def test_a_whole_body_waits_for_the_close(start, upstream, status):
+    rig = start(timeout=0.4)
+    upstream.answer(stall(rig), whole(b"{}", status))
+    response = rig.http.post("/llm/chat")
+    assert_own_error(response, 503, "journal_unavailable", "no receipt came", retry=True)
+
+
+@pytest.mark.parametrize("has_length", [False, True])
+def test_an_unknown_dialect_flows_but_does_not_end(start, upstream, has_length):
+    rig, body = start(timeout=0.4), b"data: one\n\ndata: the end\n\n"
+    response = whole(body, content_type="text/event-stream") if has_length else stream(body)
+    upstream.answer(stall(rig), response)
+    seen = b""
+    with pytest.raises(httpx.RemoteProtocolError), rig.http.stream("GET", "/llm/x") as response:
+        for each in response.iter_raw():
+            seen += each
+    assert seen == body
+
+
+BREAKS = {
+    "no last chunk": lambda seen: [head(), chunk(TEXT + b"data: [DO"), seen],
+    "a bad chunk": lambda seen: [head(), chunk(TEXT + b"data: [DO"), seen, b"zz\r\n"],
+    "short of its length": lambda seen: [
+        head(chunked=False, Content_Length=999) + TEXT + b"data: [DO",
+        seen,
+    ],
+    "a reset": lambda seen: [head(chunked=False) + TEXT + b"data: [DO", seen, RESET],
+}
+
+
+@pytest.mark.parametrize("how", BREAKS)
+def test_a_broken_upstream_is_an_abort_and_what_came_is_kept(rig, upstream, how):
+    upstream.answer(*BREAKS[how](seen := upstream.pause()))
+    with pytest.raises(httpx.RemoteProtocolError), rig.http.stream("GET", "/llm/x") as response:
+        for each in response.iter_raw():
+            assert each == TEXT
+            seen.set()
+    attempt = rig.closed_attempt()
+    assert (attempt["outcome"], attempt["error_type"]) == ("FAILED", "UpstreamBroke")
+    assert rig.stored_body() == TEXT + b"data: [DO"
+
+
+def test_bytes_that_come_together_with_a_break_are_kept(rig, upstream):
+    upstream.answer(
+        lambda: rig.loop.call_soon_threadsafe(time.sleep, 0.1),
+        head(content_type="application/json") + chunk(b'{"half": '),
+    )
+    assert_own_error(rig.http.get("/llm/x"), 502, "upstream_broke", retry=True)
+    assert rig.stored_body() == b'{"half": '
+    assert len(upstream.requests) == 1
+
+
+def test_a_body_that_is_not_in_its_encoding_is_a_break(rig, upstream):
+    upstream.answer(whole(gzip.compress(b"{}")[:-4], Content_Encoding="gzip"))
+    assert_own_error(rig.http.get("/llm/x"), 502, "upstream_broke", "Encoding", retry=True)
+
+
+def test_a_providers_error_event_reaches_the_caller_even_before_a_break(rig, upstream):
+    upstream.answer(head() + chunk(TEXT + sse({"error": {"message": "overloaded"}})))
+    with pytest.raises(openai.APIError, match="overloaded"):
+        ask_openai(rig, [])
+    assert rig.closed_attempt()["outcome"] == "FAILED"
+
+
+def test_an_error_event_fails_the_attempt(rig, upstream):
+    upstream.answer(stream(TEXT, error := sse({"error": {"code": 500}}), DONE))
+    assert rig.http.post("/llm/chat").content == TEXT + error + DONE
+    assert rig.closed_attempt()["error_type"] == "ErrorEvent"
+
+
+def test_the_deadline_aborts_a_stream_and_refuses_a_silent_request(rig, upstream):
+    upstream.answer(head(), chunk(TEXT), upstream.pause())
+    upstream.answer(upstream.pause())
+    headers = {"Journal-Deadline": "0.4"}
+    with pytest.raises(httpx.RemoteProtocolError):
+        rig.http.post("/llm/chat", headers=headers)
+    assert_own_error(rig.http.post("/llm/chat", headers=headers), 504, "deadline_passed", "0.4 s")
+    assert [each["outcome"] for each in rig.attempts()] == ["TIMED_OUT"] * 2
+    assert rig.stored_body() == TEXT
+
+
+def test_an_http_1_0_caller_gets_a_close_for_an_end_and_a_reset_for_an_abort(rig, upstream):
+    upstream.answer(stream(TEXT, DONE))
+    upstream.answer(head(), chunk(TEXT))
+    received = rig.send("GET /llm/x HTTP/1.0", Connection="keep-alive").makefile("rb").read()
+    assert received.endswith(b"\r\n\r\n" + TEXT + DONE)
+    with pytest.raises(ConnectionResetError):
+        rig.send("GET /llm/x HTTP/1.0").makefile("rb").read()
+
+
+def test_an_sdks_retry_is_the_next_attempt(rig, upstream):
+    upstream.answer(whole(b'{"error": "slow down"}', 429, Retry_After_Ms=1))
+    upstream.answer(stream(TEXT, FINISH, DONE))
+    ask_openai(rig, [])
+    wait_until(lambda: rig.proxy.capacity.is_idle)
+    assert [(each["attempt"], each["outcome"]) for each in rig.attempts()] == [
+        (1, "FAILED"),
+        (2, "SUCCEEDED"),
+    ]
