@@ -85,6 +85,19 @@ services:
       <<: *database
       PROVIDER_JOURNAL_JWT_SECRET: ${PROVIDER_JOURNAL_JWT_SECRET:?use 32 characters or more}
 
+  # Inside a container it cannot listen on loopback, so callers need a token. See docs/proxy.md.
+  proxy:
+    <<: *journal
+    command: [proxy]
+    ports: ["127.0.0.1:8080:8080"]
+    stop_grace_period: 630s  # It drains within 600.
+    depends_on: [worker]  # So that it stops first, and gets its last receipts.
+    environment:
+      PROVIDER_JOURNAL_URL: kafka://kafka:19092
+      PROVIDER_JOURNAL_JWT_SECRET: ${PROVIDER_JOURNAL_JWT_SECRET:?use 32 characters or more}
+      PROVIDER_JOURNAL_PROXY_HOST: 0.0.0.0
+      PROVIDER_JOURNAL_PROXY_UPSTREAM: ${PROVIDER_JOURNAL_PROXY_UPSTREAM:-openai=https://api.openai.com/v1 anthropic=https://api.anthropic.com}
+
 volumes:
   kafka:
   postgres:

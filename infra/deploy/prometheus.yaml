@@ -7,3 +7,9 @@ scrape_configs:
       - names: [provider-journal-worker.default.svc.cluster.local]  # "default" is the namespace.
         type: A
         port: 8001
+  - job_name: provider-journal-proxy
+    scrape_interval: 15s
+    dns_sd_configs:
+      - names: [provider-journal-proxy-pods.default.svc.cluster.local]
+        type: A
+        port: 8080

@@ -1,7 +1,9 @@
-"""The worker and the query service, each run by the command that production runs."""
+"""The worker, the query service and the proxy, each run by the command that production runs."""
 
 import http.client
+import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from provider_journal.infra.local.ports import HOST, free_port
@@ -63,3 +65,18 @@ class Service(_Command):
             database_url=database_url,
             jwt_secret=jwt_secret,
         )
+
+
+class Proxy(_Command):
+    """It takes its other settings from this process's PROVIDER_JOURNAL_PROXY_* variables."""
+
+    def __init__(
+        self, log_path: Path, journal_url: str, upstreams: Sequence[str], *, port: int | None = None
+    ) -> None:
+        port = free_port(port)
+        arguments = ["proxy", f"--host={HOST}", f"--port={port}", "--drain=5"]
+        arguments += [f"--upstream={each}" for each in upstreams]
+        super().__init__("the proxy", log_path, port, arguments, url=journal_url)
+        for name, value in os.environ.items():
+            if name.startswith("PROVIDER_JOURNAL_PROXY_"):
+                self.environment[name] = value

@@ -1,4 +1,4 @@
-"""The whole local stack: Kafka, Postgres, a worker and the service, under one directory."""
+"""The whole local stack: Kafka, Postgres, a worker, the service and the proxy, under one directory."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,7 @@ import os
 import secrets
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn, Self
 
@@ -23,7 +23,7 @@ from provider_journal.infra.local.kafka import KafkaCluster
 from provider_journal.infra.local.mock_kafka import MockKafka
 from provider_journal.infra.local.postgres import Postgres
 from provider_journal.infra.local.process import Process
-from provider_journal.infra.local.services import Service, Worker
+from provider_journal.infra.local.services import Proxy, Service, Worker
 from provider_journal.query.access import PERMISSIONS, issue_token
 
 DATABASE = "journal"
@@ -38,18 +38,21 @@ class _Remembered(msgspec.Struct):
     kafka_port: int | None = None
     postgres_port: int | None = None
     service_port: int | None = None
+    proxy_port: int | None = None
 
 
 class Stack:
     """Runs within a `with` block. Its attributes are set once the block is entered.
 
     With `real_kafka`, or in CI, having no Apache Kafka is an error, not a reason to stand in.
+    The proxy runs only if there are `upstreams`, each as `name=URL`.
     """
 
     kafka: KafkaCluster | MockKafka
     postgres: Postgres
     worker: Worker
     service: Service
+    proxy: Proxy | None = None
     url: str
     database_url: str
     api_url: str
@@ -57,13 +60,19 @@ class Stack:
     token: str
 
     def __init__(
-        self, directory: Path, *, real_kafka: bool = False, report: Report = to_stderr
+        self,
+        directory: Path,
+        *,
+        real_kafka: bool = False,
+        report: Report = to_stderr,
+        upstreams: Sequence[str] = (),
     ) -> None:
         self.directory = directory.absolute()
         self.env_path = self.directory / "env"
         self._memory = self.directory / "stack.json"
         self._real_kafka = real_kafka or bool(os.environ.get("CI"))
         self._report = report
+        self._upstreams = upstreams
         self._running = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -84,7 +93,7 @@ class Stack:
             for process in servers:
                 if not process.running:
                     raise process.failure(f"exited with status {process.exit_code}")
-            for process in (self.worker, self.service):
+            for process in self._commands():
                 if not process.running:
                     self._report(f"Restarting {process.name} (exit status {process.exit_code})")
                     process.start()
@@ -110,17 +119,25 @@ class Stack:
             port=remembered.service_port,
         )
         self.worker = Worker(self.directory / "worker.log", self.url, self.database_url)
-        for process in (self.service, self.worker):
+        if self._upstreams:
+            log = self.directory / "proxy.log"
+            self.proxy = Proxy(log, self.url, self._upstreams, port=remembered.proxy_port)
+            remembered.proxy_port = self.proxy.port
+        for process in self._commands():
             cleanup.callback(process.stop)
             process.start(wait=False)
-        self.service.wait_ready()
-        self.worker.wait_ready()
+        for process in self._commands():
+            process.wait_ready()
         self.api_url = self.service.url
 
         remembered.postgres_port, remembered.service_port = self.postgres.port, self.service.port
         _write_privately(self._memory, msgspec.json.encode(remembered))
         cleanup.callback(self.env_path.unlink, missing_ok=True)
         _write_privately(self.env_path, self._env().encode())
+
+    def _commands(self) -> list[Process]:
+        """They stop in the reverse order, so the proxy still gets its last receipts."""
+        return [self.service, self.worker, *filter(None, [self.proxy])]
 
     def _claim_directory(self, cleanup: contextlib.ExitStack) -> None:
         self.directory.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -174,7 +191,10 @@ class Stack:
 
     def _env(self) -> str:
         names = ("url", "database_url", "api_url", "jwt_secret", "token")
-        return "".join(f"PROVIDER_JOURNAL_{name.upper()}={getattr(self, name)}\n" for name in names)
+        values = {name.upper(): getattr(self, name) for name in names}
+        if self.proxy:
+            values["PROXY_URL"] = self.proxy.url
+        return "".join(f"PROVIDER_JOURNAL_{name}={value}\n" for name, value in values.items())
 
 
 def create_database(server_url: str, name: str) -> str:

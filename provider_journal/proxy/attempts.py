@@ -47,10 +47,7 @@ async def close_attempt(
     attempt: OpenAttempt, error: BaseException | None, metrics: Metrics
 ) -> Receipt:
     with metrics.receipt_seconds.labels("close").time():
-        raised = await attempt.close(error, AsyncWaiter())
-    if attempt.receipt:
-        return attempt.receipt
-    if isinstance(raised, JournalError):
-        raise raised
-    # The writer gives back the error that it was given, with the cause in a note.
-    raise JournalError(" ".join(getattr(raised, "__notes__", ["the attempt has no receipt"])))
+        await attempt.close(error, AsyncWaiter())
+    if attempt.receipt is None:
+        raise attempt.failure or JournalError("the attempt has no receipt")
+    return attempt.receipt

@@ -6,9 +6,11 @@ import sys
 import zipfile
 from pathlib import Path
 
+import httpx
 import pytest
 from uv import find_uv_bin
 
+from provider_journal.infra.local.services import Proxy
 from tests.support.stack import ROOT, assert_plain_error, environment
 
 FOLDERS = ("connectors", "infra", "query", "schemas", "streams", "writer")
@@ -74,7 +76,7 @@ def test_the_wheel_holds_every_file_and_no_other_top_level_name(tmp_path):
     shipped = set(zipfile.ZipFile(build_wheel(source, "--wheel")).namelist())
 
     assert expected - shipped == set(), "add them to packages or package_data in setup.cfg"
-    assert "provider_journal/py.typed" in shipped
+    assert {"provider_journal/py.typed", "provider_journal/proxy/openapi.json"} <= shipped
     assert all(name.startswith(("provider_journal/", "provider_journal-")) for name in shipped)
 
 
@@ -92,10 +94,11 @@ def test_a_plain_install_from_git_is_enough_for_an_adapter(stack, run, provider,
     for command, extra in {
         "worker": "worker",
         "serve": "query",
+        "proxy --upstream=llm=http://127.0.0.1": "proxy",
         "up": "local",
         "demo": "all",
     }.items():
-        result = execute(programs / "provider-journal", command, cwd=tmp_path, **stack.env)
+        result = execute(programs / "provider-journal", *command.split(), cwd=tmp_path, **stack.env)
         assert_plain_error(result, f'pip install ".[{extra}]"')
 
 
@@ -107,3 +110,24 @@ def test_the_demo_runs_from_a_wheel_built_from_the_sdist(tmp_path):
     shutil.rmtree(tmp_path / "source")
     output = succeed(programs / "provider-journal", "demo", cwd=tmp_path)
     assert "Apache Kafka 4." in output and "BOOKING" in output.upper()
+
+
+def test_the_image_is_built_from_every_package():
+    dockerfile = (ROOT / "infra/deploy/Dockerfile").read_text()
+    for marker in ROOT.glob("provider_journal/*/__init__.py"):
+        folder = marker.parent.resolve().relative_to(ROOT.resolve())
+        assert f"COPY {folder} {folder}\n" in dockerfile
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(600)
+def test_the_proxy_runs_with_its_own_extra_alone(stack, provider, tmp_path):
+    wheel = build_wheel(copy_checkout(tmp_path / "source", links=True), "--wheel")
+    programs = install(f"{wheel}[proxy]", tmp_path)
+    assert not list(tmp_path.glob("env/lib/*/site-packages/fastapi"))
+    proxy = Proxy(tmp_path / "proxy.log", stack.url, [f"llm={provider.url}"])
+    proxy.command[0], proxy.environment["PYTHONPATH"] = programs / "python", ""
+    headers = {f"Journal-{name}": tmp_path.name for name in ("Tenant", "Run", "Stage")}
+    with proxy:
+        response = httpx.get(f"{proxy.url}/llm/x", headers=headers, trust_env=False, timeout=60)
+    assert response.content == provider.events

@@ -85,7 +85,7 @@ def up(tmp_path):
 def test_a_stack_from_first_start_to_restart(up, run, provider, tmp_path):
     """One story, as each start costs many seconds."""
     tmp_path.chmod(0o700)  # As root's home is, which Postgres's account may not enter.
-    first = up()
+    first = up(PROVIDER_JOURNAL_PROXY_UPSTREAM=f"llm={provider.url}/v1")
     stack = first.ready()
 
     assert stat.S_IMODE((first.directory / "env").stat().st_mode) == 0o600
@@ -103,16 +103,17 @@ def test_a_stack_from_first_start_to_restart(up, run, provider, tmp_path):
         sql(stack.database_url.replace("postgres:", "postgres:wrong"), "SELECT 1")
     assert_plain_error(cli("up", "--dir", first.directory), "already running", "--dir")
 
-    example = example_under("docs/local-stack.md", "Record a call")
-    example = example.replace("https://api.openai.com", provider.url)
-    example = example.replace("provider-journal", shlex.join(COMMAND))
-    recorded = subprocess.run(
-        ["sh", "-ec", example],
-        cwd=tmp_path,
-        env=environment(OPENAI_API_KEY="not-a-key"),
-        capture_output=True,
-    )
-    assert recorded.stdout == provider.events, recorded.stderr
+    for heading in ("Record a call", "Call through the proxy"):
+        example = example_under("docs/local-stack.md", heading)
+        example = example.replace("https://api.openai.com", provider.url)
+        example = example.replace("provider-journal", shlex.join(COMMAND))
+        recorded = subprocess.run(
+            ["sh", "-ec", example],
+            cwd=tmp_path,
+            env=environment(OPENAI_API_KEY="not-a-key", no_proxy="127.0.0.1"),
+            capture_output=True,
+        )
+        assert recorded.stdout == provider.events, recorded.stderr
 
     receipt = journal_a_call(stack.url, run, provider)
     document = stack.lifecycle(run)
@@ -121,6 +122,7 @@ def test_a_stack_from_first_start_to_restart(up, run, provider, tmp_path):
     output = first.end(signal.SIGINT)
     assert first.process.returncode == 0
     assert "Apache Kafka 4." in output and stack.jwt_secret not in output
+    assert f"{stack.proxy_url}/llm" in output
     assert not (first.directory / "env").exists()
 
     second = up()

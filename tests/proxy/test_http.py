@@ -3,7 +3,6 @@
 import gzip
 import json
 import logging
-import ssl
 
 import pytest
 import trustme
@@ -13,7 +12,7 @@ from provider_journal.proxy.errors import BadRequest
 from provider_journal.proxy.upstreams import parse_upstreams, resolve
 from tests.proxy.dialects import DONE, TEXT
 from tests.proxy.rig import RUN, assert_own_error, receive_until
-from tests.proxy.upstream import END, Upstream, chunk, head, stream, whole
+from tests.proxy.upstream import END, Upstream, chunk, head, server_context, stream, whole
 
 UPSTREAMS = {"llm": "https://simulated.test/v1"}
 
@@ -168,9 +167,7 @@ def test_an_upstream_that_is_down_is_named_as_the_cause(start):
 
 
 def test_an_upstreams_certificate_is_verified(start):
-    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
-    with Upstream(context) as upstream:
+    with Upstream(server_context(trustme.CA())) as upstream:
         response = start(upstream.url).http.get("/llm/x")
     assert_own_error(response, 502, "upstream_untrusted", "issuer", "SSL_CERT_FILE")
     assert upstream.requests == []

@@ -4,6 +4,7 @@ import contextlib
 import re
 import socket
 import socketserver
+import ssl
 import struct
 import threading
 
@@ -30,6 +31,12 @@ def whole(body, status=200, content_type="application/json", **headers):
 
 def stream(*events, **headers):
     return head(**headers) + b"".join(map(chunk, events)) + END
+
+
+def server_context(authority):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    return context
 
 
 class Upstream(socketserver.ThreadingTCPServer):
