@@ -9,5 +9,9 @@ class AttemptExists(JournalError):
     """Another writer has used this tenant, execution and attempt number."""
 
 
+class RunRefused(JournalError):
+    """The run has other ids in the journal, or has expired. Trying again cannot help."""
+
+
 class DeadlineExceeded(TimeoutError):
     """The attempt's `deadline` passed. What came before it is in the journal."""

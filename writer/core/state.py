@@ -12,7 +12,7 @@ from enum import Enum, auto
 
 from provider_journal.connectors.dialects.base import Labels
 from provider_journal.schemas import limits
-from provider_journal.schemas.errors import AttemptExists, JournalError
+from provider_journal.schemas.errors import AttemptExists, JournalError, RunRefused
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import Ending, Fact, Outcome, RecordKind
 from provider_journal.schemas.replies import Reply, Verdict
@@ -235,12 +235,12 @@ def _rejection(verdict: Verdict, who: Identity) -> JournalError:
             "journal; use the next attempt number"
         )
     if verdict == "RUN_CONFLICT":
-        return JournalError(
+        return RunRefused(
             f"run {who.processing_run_id!r} is in the journal with another source_message_id "
             "or replay_id, or its replay_id belongs to another run; check the ids"
         )
     if verdict == "EXPIRED":
-        return JournalError(
+        return RunRefused(
             f"the retention of run {who.processing_run_id!r} has passed; start a new run"
         )
     return JournalError(
