@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from provider_journal.infra.cli.options import DatabaseUrl, setting
+from provider_journal.proxy.permission import WRITE
 
 _SECRET_HELP = "The HS256 secret, of 32 bytes or more."
 
@@ -40,7 +41,8 @@ def token(
     jwt_secret: Annotated[str, setting("jwt-secret", _SECRET_HELP)],
     tenant: Annotated[list[str], typer.Option(help="A tenant, or '*' for all. Repeatable.")],
     permission: Annotated[
-        list[str], typer.Option(help="SYSTEM_DEBUG_EML_RUN or JOURNAL_READ_RUN. Repeatable.")
+        list[str],
+        typer.Option(help="SYSTEM_DEBUG_EML_RUN, JOURNAL_READ_RUN or JOURNAL_WRITE. Repeatable."),
     ],
     subject: Annotated[str, typer.Option(help="Who it is for, as the log will name them.")],
     minutes: Annotated[int, typer.Option(help="Its lifetime.", min=1, max=527_040)] = 60,
@@ -50,8 +52,9 @@ def token(
     """Print a bearer token, signed with the service's secret."""
     from provider_journal.query.access import PERMISSIONS, issue_token
 
-    if unknown := set(permission).difference(PERMISSIONS):
-        raise ValueError(f"no permission is named {min(unknown)!r}: use {' or '.join(PERMISSIONS)}")
+    known = (*PERMISSIONS, WRITE)
+    if unknown := set(permission).difference(known):
+        raise ValueError(f"no permission is named {min(unknown)!r}: use {' or '.join(known)}")
     if not all(name.strip() for name in (subject, *tenant)):
         raise ValueError("--subject and --tenant must not be empty")
     signed = issue_token(

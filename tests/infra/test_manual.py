@@ -46,7 +46,13 @@ def test_the_settings_page_has_every_variable():
     rows = re.findall(
         r"^\| `(\w+)` \| `(--[\w-]+)`", section("docs/settings.md", "Variables"), re.M
     )
-    assert dict(rows) == FLAG_OF_VARIABLE
+    prefix = "PROVIDER_JOURNAL_PROXY_"  # docs/proxy.md gives these by a rule
+    by_rule = {
+        prefix + flag[2:].upper().replace("-", "_"): flag
+        for variable, flag in FLAG_OF_VARIABLE.items()
+        if variable.startswith(prefix)
+    }
+    assert dict(rows) | by_rule == FLAG_OF_VARIABLE
 
 
 def test_the_example_urls_mean_what_they_seem_to():
@@ -73,7 +79,7 @@ def test_every_metric_and_alert_is_real_and_explained():
 
 
 def test_prometheus_finds_even_unready_workers_under_the_job_that_the_alerts_name():
-    [job] = yaml.safe_load((DEPLOY / "prometheus.yaml").read_text())["scrape_configs"]
+    job, _proxies = yaml.safe_load((DEPLOY / "prometheus.yaml").read_text())["scrape_configs"]
     assert f'job="{job["job_name"]}"' in (DEPLOY / "alerts.yaml").read_text()
     manifests = yaml.safe_load_all((DEPLOY / "kubernetes/worker.yaml").read_text())
     by_kind = {each["kind"]: each for each in manifests}
@@ -88,7 +94,7 @@ def test_prometheus_finds_even_unready_workers_under_the_job_that_the_alerts_nam
 def test_the_deployment_files_use_real_commands_and_variables():
     text = "".join(path.read_text() for path in DEPLOY.rglob("*") if path.is_file())
     commands = set(re.findall(r"(?:args|command): \[(.*)\]", text))
-    assert commands == {"migrate", "worker", "serve", "purge"} and commands <= OPTIONS.keys()
+    assert commands == {"migrate", "worker", "serve", "proxy", "purge"} and commands <= OPTIONS.keys()
     assert set(re.findall(r"PROVIDER_JOURNAL_\w+", text)) <= FLAG_OF_VARIABLE.keys()
 
 

@@ -25,6 +25,7 @@ class RunningStack:
     api_url: str
     jwt_secret: str
     token: str
+    proxy_url: str | None = None
 
     @classmethod
     def at(cls, directory):
