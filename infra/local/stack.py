@@ -1,4 +1,4 @@
-"""The whole local stack: Kafka, Postgres, a worker, the service and the proxy, under one directory."""
+"""The whole local stack: Kafka, Postgres, a worker, the service and the proxy, in one folder."""
 
 import asyncio
 import contextlib

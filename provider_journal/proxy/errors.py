@@ -6,7 +6,12 @@ from typing import ClassVar
 import msgspec
 from aiohttp import web
 
-from provider_journal.schemas.errors import AttemptExists, DeadlineExceeded, JournalError
+from provider_journal.schemas.errors import (
+    AttemptExists,
+    DeadlineExceeded,
+    JournalError,
+    RunRefused,
+)
 
 
 class ProxyError(Exception):
@@ -117,6 +122,8 @@ def for_the_caller(error: BaseException) -> ProxyError:
         return DeadlinePassed(f"{error}. Journal-Deadline or --deadline gives it longer.")
     if isinstance(error, AttemptExists):
         return Conflict(f"{error}, or leave out Journal-Attempt.")
+    if isinstance(error, RunRefused):
+        return Conflict(str(error))
     if isinstance(error, JournalError):
         return JournalUnavailable(str(error))
     raise error
