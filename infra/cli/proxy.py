@@ -73,7 +73,8 @@ def proxy(
     """Journal the calls of programs in any language, which use it as their base URL."""
     from provider_journal.proxy import processes as launcher
     from provider_journal.proxy.access import is_loopback
-    from provider_journal.proxy.server import Listeners, listen
+    from provider_journal.proxy.listener import listen
+    from provider_journal.proxy.server import Listeners
     from provider_journal.proxy.upstreams import parse_upstreams
     from provider_journal.query import access
     from provider_journal.query.jwks import KeySet

@@ -49,6 +49,7 @@ class Proxy:
         session = client.make_session(aiohttp.TCPConnector(limit=0))
         self._shared = Shared(session, metrics, Redaction(settings.secret_paths), settings.read_on)
         self._relays: set[Relay] = set()
+        self._is_cut_short = False
 
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         try:
@@ -61,6 +62,7 @@ class Proxy:
 
     def cut_short(self) -> None:
         """Ends all that is open as CANCELLED."""
+        self._is_cut_short = True
         for relay in self._relays:
             relay.interrupt(ProxyStopped())
         for attempt_id in self.whole_attempts.open:
@@ -117,6 +119,8 @@ class Proxy:
         """aiohttp cancels this when the caller hangs up, but the attempt still has to be closed."""
         running, downstream = asyncio.create_task(relay.run()), relay.downstream
         self._relays.add(relay)
+        if self._is_cut_short:  # while its body was being read
+            relay.interrupt(ProxyStopped())
         while not running.done():
             try:
                 await asyncio.wait([running])

@@ -46,6 +46,7 @@ _NAMES = {
         ("error", "response.failed", "thread.run.failed", "run.failed"), Ending.FAILURE
     ),
 }
+_SAY_NOTHING = (None, "", "message", "chunk")  # the event types that SSE and AWS give to any
 
 _AT_REST = rb"completed|failed|cancell?ed|rejected|input.required|auth.required"  # of an A2A task
 _FINISH = re.compile(
@@ -95,11 +96,14 @@ _UNREADABLE = (ValueError, RecursionError, msgspec.MsgspecError)
 
 def ending_in(event_type: str | None, data: bytes) -> Ending | None:
     """None for an ordinary event."""
-    ending = _named(event_type) if event_type else None
+    if event_type and (ending := _named(event_type)):
+        return ending
     try:
-        ending = ending or _in_fields(_decode_event(data))
+        ending = _in_fields(_decode_event(data))
     except _UNREADABLE:
         ending = Ending.LAST if data.lstrip().startswith(b"[DONE]") else None
+    if ending and event_type not in _SAY_NOTHING:
+        return Ending.FINISH  # the fields may be an agent's own state, as in LangGraph's `values`
     return ending or (Ending.FINISH if _FINISH.search(data) else None)
 
 

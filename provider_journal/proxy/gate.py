@@ -85,16 +85,16 @@ class Gate:
 
     def _feed_plain(self, chunk: bytes, start: int) -> None:
         blocks, end = self._split(chunk), start + len(chunk)
-        is_whole = not self._splitter.held_bytes
-        for block in blocks:
-            if block.framing:
-                self._read_event(block, self._next_block_at)
-            if not is_whole or block is not blocks[-1]:
-                self._next_block_at += len(rebuild(block.framing, block.raw))
-        if is_whole:
+        measured = 0  # the size of a block is costly, and most reads need none
+        for place, block in enumerate(blocks):
+            if block.framing and (ending := self._read_event(block)):
+                self._next_block_at += _size_of(blocks[measured:place])
+                measured = place
+                self._hold_from(self._next_block_at, ending)
+        if not self._splitter.held_bytes:
             self._whole_to = self._next_block_at = end
         elif blocks:
-            self._whole_to = self._next_block_at
+            self._whole_to = self._next_block_at = self._next_block_at + _size_of(blocks[measured:])
         elif self._whole_to == start and self.is_stream and _KEEP_ALIVE.fullmatch(chunk):
             self._whole_to = end
 
@@ -104,8 +104,8 @@ class Gate:
             is_keep_alive = is_keep_alive and bool(_KEEP_ALIVE.fullmatch(piece))
             for block in self._split(piece):
                 has_blocks = True
-                if block.framing:
-                    self._read_event(block, self._whole_to)
+                if block.framing and (ending := self._read_event(block)):
+                    self._hold_from(self._whole_to, ending)
         if self.is_stream and (is_keep_alive or not self._splitter.held_bytes):
             self._whole_to = start + len(chunk)
         elif self.is_stream and has_blocks:
@@ -120,18 +120,25 @@ class Gate:
             )
         return blocks
 
-    def _read_event(self, event: Block, at: int) -> None:
-        if ending := ending_in(event.event_type, event.raw):
-            at = max(at, self._whole_to)  # a keep-alive in front of it may have gone
-            self.uncovered.append(at)
-            if self.ending is None:
-                self._ending_at = at
-            self.ending = max(ending, self.ending or ending)
-        elif self.ending and not counts_usage(event.raw):
+    def _read_event(self, event: Block) -> Ending | None:
+        ending = ending_in(event.event_type, event.raw)
+        if self.ending and not (ending or counts_usage(event.raw)):
             self.ending = None
+        return ending
+
+    def _hold_from(self, position: int, ending: Ending) -> None:
+        position = max(position, self._whole_to)  # a keep-alive in front of it may have gone
+        self.uncovered.append(position)
+        if self.ending is None:
+            self._ending_at = position
+        self.ending = max(ending, self.ending or ending)
 
     def _take_to(self, position: int) -> bytes:
         size, self._taken_to = position - self._taken_to, position
         taken = bytes(self._held if size == len(self._held) else self._held[:size])
         del self._held[:size]
         return taken
+
+
+def _size_of(blocks: list[Block]) -> int:
+    return sum(len(rebuild(block.framing, block.raw)) for block in blocks)

@@ -81,7 +81,7 @@ class _Supervisor:
         self._sockets = [socket.socket(socket.AF_UNIX) for _ in socket_paths]
         for listener, path in zip(self._sockets, socket_paths, strict=True):
             listener.bind(path)
-            listener.listen()
+            listener.listen(socket.SOMAXCONN)
         self._numbers: dict[int, int] = {}  # by process id
         self._is_stopping = False
         self._lifeline, self._own_end = os.pipe()  # it closes if the supervisor is killed

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,10 +11,8 @@ from aiohttp import web
 
 from provider_journal.proxy.app import Proxy
 from provider_journal.proxy.client import MAX_HEADER_BYTES, READ_BUFFER_BYTES
+from provider_journal.proxy.listener import Acceptor
 
-STALL_LIMIT_S = 120  # for a caller that takes no bytes
-
-_BACKLOG = 4096
 _IDLE_CONNECTION_S = 620.0  # longer than clients and load balancers keep theirs
 _LAST_RECEIPTS_S = 15.0
 _LAST_BYTES_S = 2.0
@@ -28,20 +25,6 @@ class Listeners:
     callers: socket.socket
     probes: socket.socket | None = None
     siblings: socket.socket | None = None
-
-
-def listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
-        raise OSError(
-            f"cannot listen on {host}:{port}: {reason}. Choose another host or port."
-        ) from None
-    if hasattr(socket, "TCP_USER_TIMEOUT"):  # connections inherit it
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * STALL_LIMIT_S)
-    return listener
 
 
 class Server:
@@ -70,14 +53,9 @@ class Server:
         loop, proxy, listeners = asyncio.get_running_loop(), self._proxy, self._listeners
         loop.set_exception_handler(_log_without_text)
         http, probes = _http_server(proxy.handle), _http_server(proxy.probes.answer_alone)
-        callers = await loop.create_server(http, sock=listeners.callers, backlog=_BACKLOG)
-        servers = [callers]
-        if listeners.probes:
-            servers.append(await loop.create_server(probes, sock=listeners.probes))
-        if listeners.siblings:
-            servers.append(
-                await loop.create_unix_server(http, sock=listeners.siblings, backlog=_BACKLOG)
-            )
+        callers = Acceptor(listeners.callers, http)
+        others = ((listeners.probes, probes), (listeners.siblings, http))
+        acceptors = [callers, *(Acceptor(port, server) for port, server in others if port)]
 
         await self._told_to_stop.wait()
         log.info("stopping, with %d attempts to finish", proxy.capacity.attempts)
@@ -90,14 +68,14 @@ class Server:
                 proxy.cut_short()
                 await self._until_idle(callers)
 
-        for server in servers:
-            server.close()
+        for acceptor in acceptors:
+            acceptor.close()
         for each in (http, probes):
             each.pre_shutdown()
             await each.shutdown(_LAST_BYTES_S)
         await proxy.close()
 
-    async def _until_idle(self, callers: asyncio.Server) -> None:
+    async def _until_idle(self, callers: Acceptor) -> None:
         """The port is given up at once, unless a whole attempt still needs it for its close."""
         capacity = self._proxy.capacity
         while True:

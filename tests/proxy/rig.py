@@ -10,7 +10,8 @@ import uvloop
 
 from provider_journal import Run
 from provider_journal.proxy.app import Proxy
-from provider_journal.proxy.server import Listeners, Server, listen
+from provider_journal.proxy.listener import listen
+from provider_journal.proxy.server import Listeners, Server
 from provider_journal.proxy.settings import Settings
 from provider_journal.proxy.siblings import Siblings
 from provider_journal.schemas.framing import rebuild
@@ -26,6 +27,10 @@ class StallingJournal(MemoryJournal):
 
     is_stalled = False
     receipts_asked = 0
+
+    def stall_briefly(self):
+        """Only from now on is the wait short, so that a busy machine cannot fail the opening."""
+        self._running_sender().writer.timeout_s, self.is_stalled = 0.2, True
 
     def _make_frame_writer(self):
         journal, waiting = self, []
@@ -45,9 +50,9 @@ class StallingJournal(MemoryJournal):
 
 
 class Rig:
-    def __init__(self, upstream_url, *, timeout=10, tokens=None, **settings):
+    def __init__(self, upstream_url, *, tokens=None, **settings):
         self.settings = Settings(upstreams={"llm": upstream_url}, **settings)
-        self.journal = StallingJournal(timeout=timeout, secret_paths=self.settings.secret_paths)
+        self.journal = StallingJournal(secret_paths=self.settings.secret_paths)
         self._tokens = tokens
         self._listener = listen("127.0.0.1", 0)
         self.port = self._listener.getsockname()[1]

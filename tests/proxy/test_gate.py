@@ -143,6 +143,7 @@ def test_an_unreadable_event_is_ordinary(data):
 def test_a_tools_error_is_not_the_streams():
     assert ending_in(None, b'{"type": "tool.result", "error": "no such room"}') is None
     assert ending_in(None, b'{"content": [{"type": "error"}]}') is None
+    assert ending_in("values", b'{"error": "no such room"}') is Ending.FINISH
     assert ending_in("throttlingException", b"{}") is Ending.FAILURE
 
 

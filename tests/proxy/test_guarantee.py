@@ -1,8 +1,9 @@
 """A caller never sees an answer end ahead of its evidence."""
 
 import gzip
-import socket
+import select
 import time
+from functools import partial
 
 import anthropic
 import httpx
@@ -54,10 +55,6 @@ SDKS = pytest.mark.parametrize(
 )
 
 
-def stall(rig):
-    return lambda: setattr(rig.journal, "is_stalled", True)
-
-
 @SDKS
 def test_an_sdk_gets_its_answer_and_the_journal_the_same_bytes(rig, upstream, ask, before, rest):
     upstream.answer(stream(before, rest))
@@ -68,21 +65,20 @@ def test_an_sdk_gets_its_answer_and_the_journal_the_same_bytes(rig, upstream, as
 
 
 @SDKS
-def test_without_a_receipt_an_sdk_raises_and_sees_no_finish(start, upstream, ask, before, rest):
-    rig = start(timeout=0.5)
-    upstream.answer(stall(rig), stream(before, rest))
+def test_without_a_receipt_an_sdk_raises_and_sees_no_finish(rig, upstream, ask, before, rest):
+    upstream.answer(rig.journal.stall_briefly, stream(before, rest))
     with pytest.raises((httpx2.TransportError, openai.APIError, anthropic.APIError)):
         ask(rig, seen := [])
     assert seen == ["Two nights"]
 
 
 def test_an_ending_goes_on_with_its_receipt_while_the_body_stays_open(rig, upstream):
-    upstream.answer(stall(rig), head(), chunk(TEXT + FINISH), upstream.pause())
+    stall = partial(setattr, rig.journal, "is_stalled", True)
+    upstream.answer(stall, head(), chunk(TEXT + FINISH), upstream.pause())
     caller = rig.send()
-    assert FINISH not in receive_until(caller, TEXT)
+    assert FINISH not in receive_until(caller, chunk(TEXT))
     wait_until(lambda: rig.journal.receipts_asked == 2)
-    with pytest.raises(BlockingIOError):
-        socket.socket(fileno=socket.dup(caller.fileno())).recv(1, socket.MSG_DONTWAIT)
+    assert select.select([caller], [], [], 0)[0] == []
     rig.journal.is_stalled = False
     receive_until(caller, FINISH)
 
@@ -130,18 +126,17 @@ def test_a_whole_body_without_a_receipt_is_withheld(rig, upstream, status):
 
 
 @pytest.mark.parametrize("status", [200, 429])
-def test_a_whole_body_waits_for_the_close(start, upstream, status):
-    rig = start(timeout=0.4)
-    upstream.answer(stall(rig), whole(b"{}", status))
+def test_a_whole_body_waits_for_the_close(rig, upstream, status):
+    upstream.answer(rig.journal.stall_briefly, whole(b"{}", status))
     response = rig.http.post("/llm/chat")
     assert_own_error(response, 503, "journal_unavailable", "no receipt came", retry=True)
 
 
 @pytest.mark.parametrize("has_length", [False, True])
-def test_an_unknown_dialect_flows_but_does_not_end(start, upstream, has_length):
-    rig, body = start(timeout=0.4), b"data: one\n\ndata: the end\n\n"
+def test_an_unknown_dialect_flows_but_does_not_end(rig, upstream, has_length):
+    body = b"data: one\n\ndata: the end\n\n"
     response = whole(body, content_type="text/event-stream") if has_length else stream(body)
-    upstream.answer(stall(rig), response)
+    upstream.answer(rig.journal.stall_briefly, response)
     seen = b""
     with pytest.raises(httpx.RemoteProtocolError), rig.http.stream("GET", "/llm/x") as response:
         for each in response.iter_raw():

@@ -12,7 +12,7 @@ from provider_journal.proxy.errors import BadRequest
 from provider_journal.proxy.upstreams import parse_upstreams, resolve
 from tests.proxy.dialects import DONE, TEXT
 from tests.proxy.rig import RUN, assert_own_error, receive_until
-from tests.proxy.upstream import END, Upstream, chunk, head, server_context, stream, whole
+from tests.proxy.upstream import END, KEEP, Upstream, chunk, head, server_context, stream, whole
 
 UPSTREAMS = {"llm": "https://simulated.test/v1"}
 
@@ -78,10 +78,12 @@ def test_a_redirect_is_recorded_and_not_followed(rig, upstream):
     assert rig.closed_attempt()["error_type"] == "ErrorStatus"
 
 
-def test_a_get_is_not_sent_again_when_the_upstream_hangs_up(rig, upstream):
+def test_a_connection_is_reused_but_a_get_is_not_sent_again_when_it_breaks(rig, upstream):
+    upstream.answer(stream(TEXT, DONE, Connection=None), KEEP)
     upstream.answer()
+    assert rig.http.get("/llm/x").content == TEXT + DONE
     assert_own_error(rig.http.get("/llm/x"), 502, "upstream_broke", retry=True)
-    assert len(upstream.requests) == 1
+    assert (len(upstream.requests), upstream.reuses) == (2, 1)
 
 
 @pytest.mark.parametrize(

@@ -74,9 +74,8 @@ def test_its_responses_are_held_too_and_without_a_receipt_it_cannot_succeed(rig,
     assert_own_error(attempt.post("close"), 503, "no_receipt", "Kafka is down")
 
 
-def test_a_whole_body_in_it_waits_for_a_receipt(start, upstream):
-    rig = start(timeout=0.4)
-    upstream.answer(lambda: setattr(rig.journal, "is_stalled", True), whole(b"{}"))
+def test_a_whole_body_in_it_waits_for_a_receipt(rig, upstream):
+    upstream.answer(rig.journal.stall_briefly, whole(b"{}"))
     assert_own_error(Whole(rig).call(), 503, "journal_unavailable", retry=True)
 
 

@@ -10,6 +10,7 @@ import threading
 
 END = b"0\r\n\r\n"
 RESET = object()
+KEEP = object()  # the connection, for another request
 
 
 def head(status=200, content_type="text/event-stream", *, chunked=True, **headers):
@@ -48,13 +49,14 @@ class Upstream(socketserver.ThreadingTCPServer):
         self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
         self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.server_address[1]}/v1"
         self.requests = []  # the head and the body of each
+        self.reuses = 0
         self._scripts = []
         self._events = []
 
     def answer(self, *steps):
         """For the next request; the last one given serves for all that follow.
 
-        A step is bytes, an event to wait for, a function to call, or RESET.
+        A step is bytes, an event to wait for, a function to call, RESET or KEEP.
         """
         self._scripts.append(steps)
 
@@ -82,6 +84,8 @@ class _Handler(socketserver.StreamRequestHandler):
 
     def handle(self):
         request = b"".join(iter(lambda: self.rfile.readline() or b"\r\n", b"\r\n"))
+        if not request:
+            return
         length = re.search(rb"(?i)content-length: (\d+)", request)
         self.server.requests.append((request, self.rfile.read(int(length[1])) if length else b""))
         with contextlib.suppress(OSError):
@@ -91,6 +95,9 @@ class _Handler(socketserver.StreamRequestHandler):
                     self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, linger)
                     self.rfile.close()
                     self.connection.close()
+                elif step is KEEP:
+                    self.server.reuses += bool(self.rfile.peek(1))
+                    self.handle()
                 elif isinstance(step, threading.Event):
                     step.wait(60)
                 elif callable(step):
