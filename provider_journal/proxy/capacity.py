@@ -54,6 +54,7 @@ class Share:
         capacity, growth = self._capacity, size - self._size
         most = capacity.settings.max_held_bytes
         if growth > 0 and size > _SMALL_BYTES and capacity.held_bytes + growth > most:
+            self.hold(0)  # at once, or the others would be refused too while this one is closed
             raise Busy(
                 f"it would hold over {most / MIB:g} MiB of bodies. "
                 "Try again, or raise --max-held-mib."

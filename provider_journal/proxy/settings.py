@@ -19,5 +19,5 @@ class Settings:
     read_on: bool = False
     max_attempts: int = 4096
     max_request_bytes: int = 64 * MIB
-    max_held_bytes: int = 512 * MIB
+    max_held_bytes: int = 256 * MIB
     drain_s: float = 600.0

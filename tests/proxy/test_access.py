@@ -7,6 +7,9 @@ import httpx
 import pytest
 
 from provider_journal.proxy import gate
+from provider_journal.proxy.capacity import Capacity
+from provider_journal.proxy.errors import Busy
+from provider_journal.proxy.settings import Settings
 from provider_journal.query.access import Secret, Tokens, issue_token
 from provider_journal.schemas.limits import MIB
 from tests.proxy.dialects import DONE, TEXT
@@ -92,6 +95,17 @@ def test_held_bytes_are_bounded_but_a_small_stream_still_passes(start, upstream)
         response = rig.http.post("/llm/x", content=content)
         assert_own_error(response, 503, "busy", "--max-held-mib", retry=True)
     assert rig.http.post("/llm/x", content=b"{}").content == TEXT + DONE
+
+
+def test_a_refused_body_makes_room_for_the_others_at_once():
+    capacity = Capacity(Settings(upstreams={}, max_held_bytes=2 * MIB))
+    first, second = capacity.for_an_attempt(), capacity.for_an_attempt()
+    first.hold(MIB)
+    second.hold(MIB)
+    with pytest.raises(Busy):
+        first.hold(MIB + 1)
+    second.hold(2 * MIB)
+    assert capacity.held_bytes == 2 * MIB
 
 
 def test_a_body_or_an_event_past_the_limit_is_refused(rig, upstream, monkeypatch):
