@@ -45,7 +45,8 @@ def copy_checkout(into, *, links):
     for name in ("provider_journal", *FOLDERS):
         shutil.copytree(ROOT / name, into / name, symlinks=True, ignore=ignore)
     for path in filter(Path.is_file, ROOT.iterdir()):
-        shutil.copy(path, into)
+        if path.name != ".git":  # in a worktree it is a file, which leads to the real repository
+            shutil.copy(path, into)
     for name in () if links else FOLDERS:
         (into / "provider_journal" / name).unlink()
         (into / "provider_journal" / name).write_text(f"../{name}")
