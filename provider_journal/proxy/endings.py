@@ -1,6 +1,7 @@
 """Tells whether an event says that the answer is complete, in any dialect.
 
-One set of rules serves all dialects, so no stream has to be recognised first. A finish reason
+One set of rules serves all dialects, so no stream has to be recognised first. They add to the
+writer's own test for a last event the earlier signs on which a caller may act. A finish reason
 counts wherever it stands in an event, since holding one event too many costs only a receipt.
 """
 
@@ -10,6 +11,8 @@ from enum import IntEnum
 from typing import Any
 
 import msgspec
+
+from provider_journal.connectors.dialects import is_last_event
 
 
 class Ending(IntEnum):
@@ -46,7 +49,7 @@ _NAMES = {
         ("error", "response.failed", "thread.run.failed", "run.failed"), Ending.FAILURE
     ),
 }
-_SAY_NOTHING = (None, "", "message", "chunk")  # the event types that SSE and AWS give to any
+_SAY_NOTHING = (None, "", "message", "chunk", "metadata")  # event types that name no state
 
 _AT_REST = rb"completed|failed|cancell?ed|rejected|input.required|auth.required"  # of an A2A task
 _FINISH = re.compile(
@@ -57,7 +60,6 @@ _FINISH = re.compile(
     rb'|amazon-bedrock-invocationMetrics")'
 )
 _USAGE = re.compile(rb'"usage(?:Metadata)?"\s*:\s*\{')
-_TASK_AT_REST = re.compile(rb"(?:task_state_)?(?:" + _AT_REST + rb")", re.IGNORECASE)
 _INTERACTION_AT_REST = ("completed", "requires_action", "failed", "cancelled", "incomplete")
 
 
@@ -68,26 +70,8 @@ class _Event(msgspec.Struct, gc=False):
     event: Any = None
     event_type: Any = None
     status: Any = None
-    done: Any = None
     error: Any = None
-    jsonrpc: Any = None
-    result: msgspec.Raw = msgspec.Raw()
     bytes: Any = None
-
-
-class _TaskStatus(msgspec.Struct):
-    state: str = ""
-
-
-class _Result(msgspec.Struct):
-    """Of JSON-RPC. In A2A a stream has many: version 0.3 gives each a `kind`, and 1.0 wraps it."""
-
-    kind: str | None = None
-    final: bool = False
-    status: _TaskStatus | None = None
-    task: "_Result | None" = None
-    statusUpdate: "_Result | None" = None
-    artifactUpdate: msgspec.Raw = msgspec.Raw()
 
 
 _decode_event = msgspec.json.Decoder(_Event).decode
@@ -102,6 +86,8 @@ def ending_in(event_type: str | None, data: bytes) -> Ending | None:
         ending = _in_fields(_decode_event(data))
     except _UNREADABLE:
         ending = Ending.LAST if data.lstrip().startswith(b"[DONE]") else None
+    if ending in (None, Ending.FINISH) and is_last_event(event_type, data):
+        ending = Ending.LAST
     if ending and event_type not in _SAY_NOTHING:
         return Ending.FINISH  # the fields may be an agent's own state, as in LangGraph's `values`
     return ending or (Ending.FINISH if _FINISH.search(data) else None)
@@ -125,22 +111,6 @@ def _in_fields(event: _Event) -> Ending | None:
             return ending
     elif event.error:  # a named event may only tell of an error, such as a tool's
         return Ending.FAILURE
-    if event.done is True:  # Ollama
-        return Ending.LAST
-    if event.jsonrpc and event.result:
-        return _in_result(event.result)
     if isinstance(event.bytes, str):  # Bedrock's InvokeModel wraps its model's own event
         return ending_in(None, b64decode(event.bytes))
     return None
-
-
-def _in_result(raw: msgspec.Raw) -> Ending | None:
-    try:
-        result = msgspec.json.decode(raw, type=_Result)
-    except msgspec.ValidationError:
-        return Ending.LAST
-    update = result.statusUpdate or result.task or result
-    if update.status:
-        is_at_rest = update.final or _TASK_AT_REST.fullmatch(update.status.state.encode())
-        return Ending.LAST if is_at_rest else None
-    return None if result.artifactUpdate or result.kind == "artifact-update" else Ending.LAST

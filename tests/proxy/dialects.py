@@ -47,6 +47,10 @@ def rpc(**result):
     return sse({"jsonrpc": "2.0", "id": 1, "result": result})
 
 
+def task(**fields):
+    return {"contextId": "c1", **fields}
+
+
 def candidate(**fields):
     return {"candidates": [{"content": {"parts": [{"text": "Two"}]}, **fields}]}
 
@@ -134,17 +138,23 @@ DIALECTS = {
         [sse({"event": "workflow_finished"})],
     ),
     "a2a 0.3": Dialect(
-        [rpc(kind="task", status={"state": "submitted"}), rpc(kind="artifact-update")],
+        [
+            rpc(**task(kind="task", status={"state": "submitted"})),
+            rpc(**task(kind="artifact-update")),
+        ],
         [rpc(kind="status-update", status={"state": "input-required"})],
     ),
-    "a2a message": Dialect([], [rpc(kind="message", parts=[])]),
+    "a2a message": Dialect([], [rpc(kind="message", messageId="m1")]),
     "a2a 1.0": Dialect(
-        [rpc(task={"status": {"state": "TASK_STATE_WORKING"}}), rpc(artifactUpdate={})],
+        [rpc(task=task(status={"state": "TASK_STATE_WORKING"})), rpc(artifactUpdate=task())],
         [rpc(statusUpdate={"status": {"state": "TASK_STATE_COMPLETED"}})],
     ),
     "a2a over rest": Dialect(
         [sse({"task": {"status": {"state": "TASK_STATE_WORKING"}}})],
         [sse({"statusUpdate": {"status": {"state": "TASK_STATE_COMPLETED"}}})],
+    ),
+    "a2a message over rest": Dialect(
+        [], [sse({"message": {"messageId": "m1", "role": "ROLE_AGENT", "parts": []}})]
     ),
     "mcp": Dialect(
         [sse({"jsonrpc": "2.0", "method": "notifications/progress"}, "message")], [rpc()]

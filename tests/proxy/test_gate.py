@@ -11,6 +11,7 @@ from provider_journal.connectors.dialects.base import ResponseHead
 from provider_journal.proxy.endings import Ending, ending_in
 from provider_journal.proxy.gate import Gate
 from tests.proxy.dialects import DIALECTS, DONE, FINISH, TEXT, USAGE, Dialect, chat
+from tests.sdks.streams import STREAMS
 from tests.support.stack import ROOT
 
 RECORDINGS = ROOT.parent / "shared" / "streams"
@@ -77,6 +78,14 @@ def test_a_compressed_ending_cannot_be_decoded_from_what_passes(encoding):
         )
         assert (TEXT * 2).startswith(decode(early))
         assert gate.uncovered and early + gate.take_all() == body
+
+
+@pytest.mark.parametrize("name", STREAMS)
+def test_a_stream_that_the_journal_reads_as_finished_is_held_near_its_end(name):
+    parts = (stream := STREAMS[name]).parts
+    gate = gate_for(Dialect([], [], stream.content_type, stream.path))
+    assert passed(gate, *parts) in (b"".join(parts[:-1]), b"".join(parts[:-2]))
+    assert gate.ending is Ending.LAST
 
 
 def test_each_choice_is_held_at_its_own_finish():
