@@ -16,6 +16,7 @@ from provider_journal.schemas.errors import AttemptExists, JournalError, RunRefu
 from provider_journal.schemas.identity import Identity
 from provider_journal.schemas.records import Ending, Fact, Outcome, RecordKind
 from provider_journal.schemas.replies import Reply, Verdict
+from provider_journal.schemas.times import format_time
 from provider_journal.writer.core.body import BodyRecorder, check_size
 from provider_journal.writer.core.framer import Checkpoint, Framer, Unlabelled
 from provider_journal.writer.core.outcomes import outcome_of, type_of
@@ -61,6 +62,7 @@ class AttemptState:
         self.is_cut_off = False  # no receipt will come, so nobody should wait for one
         self.next_attempt: int | None = None  # the worker's advice, if this number is used
         self.needs_an_exchange = True  # not for a cache hit, nor once a child has the evidence
+        self.has_had_a_response = False
         self.framer = Framer(identity, writer_id)
         self.closing = Checkpoint()
         self._confirmed_frame = -1
@@ -117,7 +119,7 @@ class AttemptState:
 
     def respond(self, at: int, exchange: ExchangeState, body: BodyRecorder) -> None:
         if exchange in self._unended:
-            exchange.body = body
+            exchange.body, self.has_had_a_response = body, True
             status, headers = body.head.status, dict(body.head.headers)
             self.framer.add_fact(
                 Fact("RESPONSE_STARTED", at, exchange.number, status=status, headers=headers)
@@ -241,7 +243,10 @@ def _rejection(verdict: Verdict, who: Identity) -> JournalError:
         )
     if verdict == "EXPIRED":
         return RunRefused(
-            f"the retention of run {who.processing_run_id!r} has passed; start a new run"
+            f"the retention of run {who.processing_run_id!r} has passed, or the run or its source "
+            "message was erased. Unless it was erased, start a new run. If this one is new, check "
+            "the clock: retention counts from the writer's time, and this machine's was "
+            f"{format_time(who.opened_at)} when the attempt opened."
         )
     return JournalError(
         "the worker could not store the frame; `provider-journal quarantine list` says why"
