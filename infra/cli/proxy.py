@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from provider_journal.infra.cli.options import Url, setting
-from provider_journal.infra.cli.serve import Audience, Issuer
+from provider_journal.infra.cli.serve import Audience, Issuer, PermissionClaim, TenantClaim
 from provider_journal.proxy.settings import Settings
 from provider_journal.schemas.identity import check_id
 from provider_journal.schemas.limits import MAX_RETENTION, MIB
@@ -69,6 +69,8 @@ def proxy(
     jwks_url: Annotated[str | None, setting("jwks-url", "An identity provider's keys.")] = None,
     jwt_issuer: Issuer = None,
     jwt_audience: Audience = None,
+    jwt_tenant_claim: TenantClaim = None,
+    jwt_permission_claim: PermissionClaim = None,
 ) -> None:
     """Journal the calls of programs in any language, which use it as their base URL."""
     from provider_journal.proxy import processes as launcher
@@ -107,7 +109,13 @@ def proxy(
                 "set one of PROVIDER_JOURNAL_JWT_SECRET and PROVIDER_JOURNAL_JWKS_URL"
             )
         keys: access.Keys = KeySet(jwks_url) if jwks_url else access.Secret(jwt_secret or "")
-        tokens = access.Tokens(keys, jwt_issuer or None, jwt_audience or None)
+        tokens = access.Tokens(
+            keys,
+            jwt_issuer or None,
+            jwt_audience or None,
+            tenant_claim=jwt_tenant_claim,
+            permission_claim=jwt_permission_claim,
+        )
     journal = Journal(url, timeout=receipt_timeout, secret_paths=settings.secret_paths)
     listeners = Listeners(listen(host, port), listen("0.0.0.0", probe_port) if probe_port else None)
     launcher.run(launcher.Job(journal, settings, tokens, listeners), processes)

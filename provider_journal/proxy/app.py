@@ -46,7 +46,7 @@ class Proxy:
         self._journal, self._settings, self._tokens = journal, settings, tokens
         self._siblings = siblings
         self._routes = attempt_routes.AttemptRoutes(self.whole_attempts, self.capacity)
-        session = client.make_session(aiohttp.TCPConnector(limit=0))
+        session = client.make_session(client.upstream_connector())
         self._shared = Shared(session, metrics, Redaction(settings.secret_paths), settings.read_on)
         self._relays: set[Relay] = set()
         self._is_cut_short = False

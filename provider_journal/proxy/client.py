@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import ssl
 from collections.abc import Awaitable, Callable
 from io import BytesIO
 from typing import cast
@@ -11,6 +12,7 @@ from aiohttp.connector import Connection
 from multidict import CIMultiDict
 from yarl import URL
 
+from provider_journal.connectors.tls import accepting_plain_authorities
 from provider_journal.proxy.errors import (
     ProxyError,
     UpstreamBroke,
@@ -22,6 +24,12 @@ from provider_journal.schemas.limits import MIB
 CONNECT_TIMEOUT_S = 10.0
 MAX_HEADER_BYTES = 64 * 1024
 READ_BUFFER_BYTES = 64 * 1024  # reading pauses once twice this waits
+
+
+def upstream_connector() -> aiohttp.TCPConnector:
+    trust = accepting_plain_authorities(ssl.create_default_context())
+    trust.set_alpn_protocols(["http/1.1"])
+    return aiohttp.TCPConnector(limit=0, ssl=trust)  # --max-attempts bounds the connections
 
 
 def make_session(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
