@@ -94,7 +94,9 @@ def test_prometheus_finds_even_unready_workers_under_the_job_that_the_alerts_nam
 def test_the_deployment_files_use_real_commands_and_variables():
     text = "".join(path.read_text() for path in DEPLOY.rglob("*") if path.is_file())
     commands = set(re.findall(r"(?:args|command): \[(.*)\]", text))
-    assert commands == {"migrate", "worker", "serve", "proxy", "purge"} and commands <= OPTIONS.keys()
+    assert (
+        commands == {"migrate", "worker", "serve", "proxy", "purge"} and commands <= OPTIONS.keys()
+    )
     assert set(re.findall(r"PROVIDER_JOURNAL_\w+", text)) <= FLAG_OF_VARIABLE.keys()
 
 
