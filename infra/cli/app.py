@@ -17,6 +17,7 @@ from provider_journal.infra.cli import (
     record,
     runs,
     serve,
+    tokens,
     up,
     worker,
 )
@@ -39,7 +40,7 @@ app.command()(migrate.migrate)
 app.command()(worker.worker)
 app.command()(serve.serve)
 app.command()(proxy.proxy)
-app.command()(serve.token)
+app.command()(tokens.token)
 app.command()(record.record)
 app.command()(runs.runs)
 app.command()(read.show)

@@ -5,8 +5,16 @@ from typing import Annotated, Any
 
 import typer
 
-from provider_journal.infra.cli.options import Url, setting
-from provider_journal.infra.cli.serve import Audience, Issuer, PermissionClaim, TenantClaim
+from provider_journal.infra.cli.options import Url
+from provider_journal.infra.cli.tokens import (
+    Audience,
+    Issuer,
+    JwksUrl,
+    PermissionClaim,
+    Secret,
+    TenantClaim,
+    checker_of,
+)
 from provider_journal.proxy.settings import Settings
 from provider_journal.schemas.identity import check_id
 from provider_journal.schemas.limits import MAX_RETENTION, MIB
@@ -65,8 +73,8 @@ def proxy(
     max_held_mib: Annotated[
         int, proxy_setting("max-held-mib", "Of all bodies that a process holds.", min=1)
     ] = Settings.max_held_bytes // MIB,
-    jwt_secret: Annotated[str | None, setting("jwt-secret", "The HS256 secret.")] = None,
-    jwks_url: Annotated[str | None, setting("jwks-url", "An identity provider's keys.")] = None,
+    jwt_secret: Secret = None,
+    jwks_url: JwksUrl = None,
     jwt_issuer: Issuer = None,
     jwt_audience: Audience = None,
     jwt_tenant_claim: TenantClaim = None,
@@ -78,8 +86,6 @@ def proxy(
     from provider_journal.proxy.listener import listen
     from provider_journal.proxy.server import Listeners
     from provider_journal.proxy.upstreams import parse_upstreams
-    from provider_journal.query import access
-    from provider_journal.query.jwks import KeySet
     from provider_journal.writer.journal import Journal
 
     for flag, value in (("--tenant", tenant), ("--run", run), ("--stage", stage)):
@@ -103,18 +109,8 @@ def proxy(
     )
     tokens = None
     if not is_loopback(host):
-        if bool(jwt_secret) == bool(jwks_url):
-            raise ValueError(
-                "beyond loopback, callers need tokens: "
-                "set one of PROVIDER_JOURNAL_JWT_SECRET and PROVIDER_JOURNAL_JWKS_URL"
-            )
-        keys: access.Keys = KeySet(jwks_url) if jwks_url else access.Secret(jwt_secret or "")
-        tokens = access.Tokens(
-            keys,
-            jwt_issuer or None,
-            jwt_audience or None,
-            tenant_claim=jwt_tenant_claim,
-            permission_claim=jwt_permission_claim,
+        tokens = checker_of(
+            jwt_secret, jwks_url, jwt_issuer, jwt_audience, jwt_tenant_claim, jwt_permission_claim
         )
     journal = Journal(url, timeout=receipt_timeout, secret_paths=settings.secret_paths)
     listeners = Listeners(listen(host, port), listen("0.0.0.0", probe_port) if probe_port else None)
