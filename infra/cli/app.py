@@ -10,12 +10,14 @@ from provider_journal.infra.cli import (
     demo,
     erase,
     migrate,
+    proxy,
     purge,
     quarantine,
     read,
     record,
     runs,
     serve,
+    tokens,
     up,
     worker,
 )
@@ -37,7 +39,8 @@ app.command()(up.up)
 app.command()(migrate.migrate)
 app.command()(worker.worker)
 app.command()(serve.serve)
-app.command()(serve.token)
+app.command()(proxy.proxy)
+app.command()(tokens.token)
 app.command()(record.record)
 app.command()(runs.runs)
 app.command()(read.show)
@@ -50,9 +53,16 @@ app.add_typer(quarantine.app, name="quarantine")
 _EXTRA_OF_MODULE = {
     **dict.fromkeys(["aiokafka", "faust", "mode", "prometheus_client", "uvloop"], "worker"),
     **dict.fromkeys(["asyncpg", "fastapi", "jwt", "pydantic", "starlette", "uvicorn"], "query"),
+    **dict.fromkeys(["aiohttp", "multidict", "yarl"], "proxy"),
     "psutil": "local",
 }
-_EXTRA_OF_COMMAND = {"demo": "all", "up": "local", "worker": "worker", "migrate": "worker"}
+_EXTRA_OF_COMMAND = {
+    "demo": "all",
+    "up": "local",
+    "worker": "worker",
+    "migrate": "worker",
+    "proxy": "proxy",
+}
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,145 @@
+"""The HTTP client, set up to add nothing and to change nothing, and its errors in our words."""
+
+import asyncio
+import os
+import ssl
+from collections.abc import Awaitable, Callable
+from io import BytesIO
+from typing import cast
+
+import aiohttp
+from aiohttp.connector import Connection
+from multidict import CIMultiDict
+from yarl import URL
+
+from provider_journal.connectors.tls import accepting_plain_authorities
+from provider_journal.proxy.errors import (
+    ProxyError,
+    UpstreamBroke,
+    UpstreamUnreachable,
+    UpstreamUntrusted,
+)
+from provider_journal.schemas.limits import MIB
+
+CONNECT_TIMEOUT_S = 10.0
+MAX_HEADER_BYTES = 64 * 1024
+READ_BUFFER_BYTES = 64 * 1024  # reading pauses once twice this waits
+
+
+def upstream_connector() -> aiohttp.TCPConnector:
+    trust = accepting_plain_authorities(ssl.create_default_context())
+    trust.set_alpn_protocols(["http/1.1"])
+    return aiohttp.TCPConnector(limit=0, ssl=trust)  # --max-attempts bounds the connections
+
+
+def make_session(connector: aiohttp.BaseConnector) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=connector,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        auto_decompress=False,
+        skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+        timeout=aiohttp.ClientTimeout(total=None, connect=CONNECT_TIMEOUT_S),
+        read_bufsize=READ_BUFFER_BYTES,
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
+        middlewares=[_without_retry],
+        response_class=Response,
+    )
+
+
+class Response(aiohttp.ClientResponse):
+    """It watches its connection, as aiohttp lets two kinds of break go unreported."""
+
+    _lost: asyncio.Future[None] | None = None
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        if connection.protocol is not None and (lost := connection.protocol.closed):
+            self._lost = lost
+            lost.remove_done_callback(_was_reset)  # a connection serves many responses
+            lost.add_done_callback(_was_reset)  # or asyncio would log the reset
+            lost.add_done_callback(self._wake_the_reader)
+        return await super().start(connection)
+
+    def close(self) -> None:
+        if self._lost:
+            self._lost.remove_done_callback(self._wake_the_reader)
+        super().close()
+
+    async def read_some(self) -> bytes:
+        """All that has come, or nothing at the end of the body."""
+        try:
+            chunk = await self.content.readany()
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError, RuntimeError) as error:
+            if chunk := self.read_buffered():
+                return chunk
+            raise _broke(error) from None
+        if not chunk and self._ended_with_a_reset():
+            raise _broke(ConnectionResetError())
+        return chunk
+
+    def read_buffered(self) -> bytes:
+        """After a break, aiohttp's public methods raise at once, and drop what came before it."""
+        return b"" if self.content.at_eof() else self.content._read_nowait(-1)
+
+    def _ended_with_a_reset(self) -> bool:
+        is_framed = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
+        has_a_body = self.content.total_bytes > 0
+        return bool(has_a_body and not is_framed and self._lost and _was_reset(self._lost))
+
+    def _wake_the_reader(self, _lost: object) -> None:
+        """After a malformed chunk, aiohttp closes the connection and lets the reader wait."""
+        content = getattr(self, "content", None)
+        if content is not None and not (content.is_eof() or content.exception()):
+            content.set_exception(aiohttp.ClientPayloadError())
+
+
+def _was_reset(lost: asyncio.Future[None]) -> bool:
+    return lost.done() and not lost.cancelled() and lost.exception() is not None
+
+
+async def send(
+    session: aiohttp.ClientSession, method: str, url: URL, headers: CIMultiDict[str], body: bytes
+) -> Response:
+    # As a file, a large body is sent in pieces, and does not block the other streams.
+    data = BytesIO(body) if len(body) > MIB else body or None
+    try:
+        sending = session.request(method, url, headers=headers, data=data, allow_redirects=False)
+        return cast(Response, await sending)
+    except aiohttp.ClientError as error:
+        raise _explain(error) from None
+
+
+async def _without_retry(
+    request: aiohttp.ClientRequest,
+    handler: Callable[[aiohttp.ClientRequest], Awaitable[aiohttp.ClientResponse]],
+) -> aiohttp.ClientResponse:
+    """aiohttp would send a GET again after one of its own errors, and the journal not know."""
+    try:
+        return await handler(request)
+    except aiohttp.ClientError as error:
+        raise _explain(error) from None
+
+
+def _explain(error: aiohttp.ClientError) -> ProxyError:
+    """Never with aiohttp's text, which can hold the URL."""
+    if isinstance(error, aiohttp.ClientSSLError):
+        why = getattr(error.__cause__, "verify_message", None) or "the handshake failed"
+        return UpstreamUntrusted(
+            f"TLS to the upstream cannot be verified ({why}). Check --upstream; "
+            "for a private authority, set SSL_CERT_FILE for the proxy."
+        )
+    if isinstance(error, aiohttp.ClientConnectorDNSError):
+        why = "its name was not found"
+    elif isinstance(error, aiohttp.ClientConnectorError):
+        why = os.strerror(error.errno) if error.errno else "no address answered"
+    elif isinstance(error, aiohttp.ConnectionTimeoutError):
+        why = f"no connection within {CONNECT_TIMEOUT_S:g} s"
+    else:
+        return _broke(error)
+    return UpstreamUnreachable(
+        f"the upstream cannot be reached ({why}). Check --upstream and the proxy's network."
+    )
+
+
+def _broke(error: Exception) -> UpstreamBroke:
+    return UpstreamBroke(f"the upstream's response broke off ({type(error).__name__}). Try again.")
