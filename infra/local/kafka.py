@@ -33,6 +33,7 @@ _QUICK_FAILOVER = {
     "broker.session.timeout.ms": 3000,
     "controller.quorum.fetch.timeout.ms": 1000,
     "controller.quorum.election.timeout.ms": 500,
+    "controller.socket.timeout.ms": 2000,
 }
 
 
