@@ -24,7 +24,7 @@ class Ending(IntEnum):
 _NAMES = {
     **dict.fromkeys(
         (
-            "response.output_text.done",
+            *("response.output_text.done", "response.refusal.done"),
             "thread.message.completed",
             "message.final",  # SuperAgent
         ),
@@ -35,6 +35,8 @@ _NAMES = {
             *("response.completed", "response.incomplete", "response.cancelled"),
             *("thread.run.completed", "thread.run.incomplete", "thread.run.requires_action"),
             *("thread.run.cancelled", "thread.run.expired", "done"),
+            *("transcript.text.done", "speech.audio.done"),
+            *("image_generation.completed", "image_edit.completed"),
             "message_stop",  # Anthropic
             "messageStop",  # Bedrock
             *("interaction.complete", "interaction.completed"),  # Gemini

@@ -26,7 +26,7 @@ from provider_journal.proxy.errors import (
     for_the_caller,
 )
 from provider_journal.proxy.gate import Gate
-from provider_journal.proxy.headers import passed_on
+from provider_journal.proxy.headers import check_can_be_sent, passed_on
 from provider_journal.proxy.identity import headers_naming
 from provider_journal.proxy.metrics import Metrics
 from provider_journal.proxy.transfer import Transfer
@@ -130,6 +130,7 @@ class Relay:
         call.body = b""  # a stream may last for an hour
         call.share.hold(0)
         exchange.respond(response.status, response.headers, is_decoded=False)
+        check_can_be_sent(response.headers)
         stored = shared.redaction.stored_headers(in_lower_case(response.headers))
         path = shared.redaction.request_path(url)
         head = ResponseHead(request.method, path, response.status, stored)
@@ -213,6 +214,8 @@ class Relay:
         if self._shared.read_on and is_too_early:
             return
         if gate and gate.has_passed_an_ending:
+            for timer in self._timers:  # the caller had its answer within the deadline
+                timer.cancel()
             loop = asyncio.get_running_loop()
             self._timers.append(loop.call_later(_LINGER_S, self.interrupt, reason))
         else:

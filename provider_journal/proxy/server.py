@@ -11,6 +11,7 @@ from aiohttp import web
 
 from provider_journal.proxy.app import Proxy
 from provider_journal.proxy.client import MAX_HEADER_BYTES, READ_BUFFER_BYTES
+from provider_journal.proxy.errors import BadRequest
 from provider_journal.proxy.listener import Acceptor
 
 _IDLE_CONNECTION_S = 620.0  # longer than clients and load balancers keep theirs
@@ -87,8 +88,32 @@ class Server:
             await capacity.has_shrunk.wait()
 
 
+class _Connection(web.RequestHandler):
+    def handle_error(
+        self,
+        request: web.BaseRequest,
+        status: int = 500,
+        exc: BaseException | None = None,
+        message: str | None = None,
+    ) -> web.StreamResponse:
+        """aiohttp's answer to a malformed request quotes the line, which may hold a key."""
+        if status != 400:
+            return super().handle_error(request, status, exc, message)
+        response = BadRequest(
+            "the request is not valid HTTP. Look for a line break in a key or another header, a "
+            "space in the URL, or a line of over 64 KiB."
+        ).response()
+        response.force_close()
+        return response
+
+
+class _HttpServer(web.Server):
+    def __call__(self) -> web.RequestHandler:
+        return _Connection(self, loop=self._loop, **self._kwargs)
+
+
 def _http_server(handler: Any) -> web.Server:
-    return web.Server(
+    return _HttpServer(
         handler,
         handler_cancellation=True,
         auto_decompress=False,

@@ -184,3 +184,18 @@ def test_json_may_be_spaced_in_any_way():
         {"choices": [{"finish_reason": "stop"}]}, indent=1, separators=(",", " :\t")
     )
     assert ending_in(None, spaced.encode()) is Ending.FINISH
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("transcript.text.done", "speech.audio.done", "response.refusal.done"),
+        *("image_generation.completed", "image_edit.completed"),
+    ],
+)
+def test_openais_other_streams_are_held_at_their_result(name):
+    gate = Gate(
+        ResponseHead("POST", "/v1", 200, {"content-type": "text/event-stream"}), has_length=False
+    )
+    gate.feed(b'data: {"type": "%s"}\n\n' % name.encode())
+    assert gate.take() == b""

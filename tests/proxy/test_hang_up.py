@@ -72,6 +72,13 @@ def test_after_the_last_event_a_body_that_stays_open_is_given_up(
     assert endings(rig) == ("SUCCEEDED", ["CLOSED"])
 
 
+def test_the_deadline_spares_a_caller_that_has_left_with_its_answer(rig, upstream):
+    upstream.answer(head(), chunk(TEXT + DONE), upstream.pause())
+    receive_until(caller := rig.send(Journal_Deadline="0.9"), DONE)
+    caller.close()
+    assert endings(rig) == ("SUCCEEDED", ["CLOSED"])
+
+
 def test_a_finish_in_an_agents_step_is_not_its_answer(rig, upstream, monkeypatch):
     monkeypatch.setattr(relay, "_LINGER_S", 0.01)
     step = b'event: messages\ndata: [{"response_metadata": {"finish_reason": "tool_calls"}}]\n\n'

@@ -72,6 +72,12 @@ def test_a_response_header_that_is_not_utf_8_does_not_cost_the_answer(rig, upstr
     assert rig.http.get("/llm/x").content == b"{}"
 
 
+def test_a_response_header_that_cannot_be_sent_on_is_the_upstreams_fault(rig, upstream):
+    upstream.answer(whole(b"{}", X_Name="a\x01b"))
+    assert_own_error(rig.http.get("/llm/x"), 502, "upstream_broke", "header", retry=True)
+    assert rig.closed_attempt()["outcome"] == "FAILED"
+
+
 def test_a_redirect_is_recorded_and_not_followed(rig, upstream):
     upstream.answer(whole(b"", 307, Location=f"{upstream.url}/elsewhere"))
     assert rig.http.post("/llm/x").status_code == 307 and len(upstream.requests) == 1
@@ -119,11 +125,14 @@ def test_a_body_is_asked_for_only_once_the_request_is_acceptable(start, upstream
         ("TRACE /llm/x HTTP/1.1", {}, b"501"),
         ("GET /llm/x HTTP/1.1", {"Connection": "upgrade", "Upgrade": "websocket"}, b"501"),
         ("GET /llm/x HTTP/1.1", {"X_Name": "caf\xe9"}, b"400"),
+        ("GET /llm/x HTTP/1.1", {"Authorization": "Bearer hunter2\r"}, b"400"),
+        ("GET /llm/x?key=hunter2&q=a b HTTP/1.1", {}, b"400"),
     ],
 )
 def test_what_cannot_be_relayed_is_refused_first(rig, upstream, line, headers, status):
     answer = receive_until(rig.send(line, **headers), b"}}")
     assert answer.split()[1] == status and b"Journal-Error" in answer
+    assert b"hunter2" not in answer
     assert upstream.requests == [] and rig.journal.receipts_asked == 0
 
 

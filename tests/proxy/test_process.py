@@ -155,8 +155,8 @@ def test_beyond_loopback_it_takes_the_token_commands_token(launch, run, tmp_path
     (authority := trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
     env, probe_port = {"PROVIDER_JOURNAL_JWT_SECRET": "s" * 32}, free_port()
     env["PROVIDER_JOURNAL_JWT_PERMISSION_CLAIM"] = "roles"
-    flags = f"--tenant={run.tenant_id}", "--permission=JOURNAL_WRITE", "--subject=booking"
-    token = cli("token", *flags, env=env).stdout.strip()
+    command = example_under("docs/proxy.md", "Who may call it").replace("hotel-7", run.tenant_id)
+    token = cli(*command.split()[1:], env=env).stdout.strip()
     with Upstream(server_context(authority)) as upstream:
         upstream.answer(whole(b"{}"))
         proxy = launch(
