@@ -100,7 +100,7 @@ class _Caller:
         return cpu_s / (streams * events.USUAL_LENGTH) * 1e6
 
     def _verify(self, answers: list[list[bytes]], texts: list[str]) -> None:
-        if texts != [_text_of(answer) for answer in answers]:
+        if texts != ["".join(map(events.text_of, answer)) for answer in answers]:
             raise Unsound(f"the caller ({self._who}) did not get the provider's text")
         if self._who == OURS:
             self._pipeline.expected += map(events.fingerprint, answers)
@@ -108,8 +108,3 @@ class _Caller:
             exported = httpx.get(self._provider_url, trust_env=False).content
             if not all(text.encode() in exported for text in texts):
                 raise Unsound(f"{self._who} did not export every answer")
-
-
-def _text_of(answer: list[bytes]) -> str:
-    deltas = (json.loads(data)["choices"][0]["delta"] for data in answer[:-1])
-    return "".join(delta.get("content", "") for delta in deltas)

@@ -1,7 +1,9 @@
 """A simulated provider and a sink for tracers' exports, on loopback in a process of their own.
 
 POST /RATE/LENGTH/chat/completions streams the answer whose seed is the prompt; a rate of 0 is a
-burst. Any other POST is an export, and GET hands back the exports since the last GET.
+burst. With /timed after the length, GET /times hands back, once, when each such request came and
+when each of its events left. POST /RATE/LENGTH/model/SEED/converse-stream answers as Bedrock does.
+Any other POST is an export, and any other GET hands back the exports since the last one.
 """
 
 import asyncio
@@ -9,7 +11,8 @@ import contextlib
 import gzip
 import json
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 
 import uvloop
 
@@ -18,7 +21,10 @@ from benchmarks.programs import Program
 from benchmarks.rig import Rig
 from provider_journal.infra.local.ports import HOST, free_port
 
+_SSE, _AWS = b"text/event-stream", b"application/vnd.amazon.eventstream"
+
 _exports = bytearray()
+_times: dict[int, list[float]] = {}  # by seed, on the machine's monotonic clock
 
 
 @contextlib.contextmanager
@@ -39,10 +45,22 @@ async def _serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> 
             if path.endswith("/chat/completions"):
                 rate, length = map(int, path.split("/")[1:3])
                 seed = int(json.loads(body)["messages"][0]["content"])
-                await _stream(writer, events.answer(seed, length), rate)
+                times = [time.monotonic()]
+                if "/timed/" in path:
+                    _times[seed] = times
+                wires = map(events.on_the_wire, events.answer(seed, length))
+                await _stream(writer, _SSE, wires, rate, times)
+                continue
+            if path.endswith("/converse-stream"):
+                rate, length, seed = map(int, path.replace("/model", "").split("/")[1:4])
+                wires = map(events.as_aws_message, events.bedrock_answer(seed, length))
+                await _stream(writer, _AWS, wires, rate, [])
                 continue
             reply = b""
-            if method == "get":
+            if path == "/times":
+                reply = json.dumps(_times).encode()
+                _times.clear()
+            elif method == "get":
                 reply, _exports[:] = bytes(_exports), b""
             else:
                 zipped = headers.get("content-encoding") == "gzip"
@@ -51,11 +69,17 @@ async def _serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> 
     writer.close()
 
 
-async def _stream(writer: asyncio.StreamWriter, answer: list[bytes], rate: int) -> None:
+async def _stream(
+    writer: asyncio.StreamWriter,
+    content_type: bytes,
+    wires: Iterable[bytes],
+    rate: int,
+    times: list[float],
+) -> None:
     writer.write(
-        b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"
+        b"HTTP/1.1 200 OK\r\nContent-Type: %s\r\nTransfer-Encoding: chunked\r\n\r\n" % content_type
     )
-    chunks = [b"%x\r\n%s\r\n" % (len(wire), wire) for wire in map(events.on_the_wire, answer)]
+    chunks = [b"%x\r\n%s\r\n" % (len(wire), wire) for wire in wires]
     chunks[-1] += b"0\r\n\r\n"
     if not rate:
         writer.write(b"".join(chunks))
@@ -64,6 +88,7 @@ async def _stream(writer: asyncio.StreamWriter, answer: list[bytes], rate: int) 
     began = clock()
     for number, chunk in enumerate(chunks, 1):
         await asyncio.sleep(began + number / rate - clock())
+        times.append(time.monotonic())
         writer.write(chunk)
 
 

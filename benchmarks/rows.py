@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from benchmarks import cpu, crowd, drain, finding, page, reading, scale, waits
+from benchmarks import clients, cpu, crowd, drain, finding, page, proxy, reading, scale, waits
 from benchmarks.figures import Figure
 from benchmarks.programs import ROOT
 from benchmarks.rig import Rig
@@ -14,8 +14,10 @@ ROWS: dict[str, tuple[str, Callable[[Rig], list[Figure]]]] = {
     "drain-bursts": ("Drain rate of one worker, bursts", drain.bursts),
     "cpu-paced": ("CPU added to an openai stream, paced", cpu.paced),
     "cpu-bursts": ("CPU added to an openai stream, bursts", cpu.bursts),
+    "clients": ("CPU added to each HTTP library, bursts", clients.measure),
     "waits": ("Waits for a receipt", waits.measure),
     "crowd": ("1,000 streams in one process", crowd.measure),
+    "proxy": ("The proxy, beside other proxies", proxy.measure),
     "storage": ("Bytes in Postgres, indexes included", drain.storage),
     "scale": ("Ten times the size", scale.measure),
     "reading": ("Serving a run", reading.measure),
