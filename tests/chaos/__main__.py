@@ -26,7 +26,7 @@ def main():
     directory, began, episodes = Path(tempfile.mkdtemp(prefix="chaos-")), time.monotonic(), []
     say(f"Seed {options.seed}. Logs and ledgers are in {directory}, and stay if the run fails.")
     with Servers(directory) as servers, Rig(servers.start(), "chaos", seed=options.seed) as rig:
-        rig.start(workers=2, writers=3)
+        rig.start(workers=2, writers=3, callers=1)
         for episode in inflict(rig, chosen or full_schedule(options.seed), options.seed):
             episodes.append(episode)
             say(

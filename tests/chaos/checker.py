@@ -8,6 +8,7 @@ import asyncio
 import base64
 import hashlib
 import json
+import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
@@ -19,7 +20,11 @@ ALTERED = "altered or invented"
 WITHOUT_EVIDENCE = "successes without evidence"
 WRONG_DIGEST = "wrong digests"
 ACKNOWLEDGED_UNSTORED = "acknowledged but not stored"
-KINDS = (LOST, DOUBLED, MISORDERED, ALTERED, WITHOUT_EVIDENCE, WRONG_DIGEST, ACKNOWLEDGED_UNSTORED)
+EARLY_FINISH = "finishes seen ahead of their evidence"
+KINDS = (
+    *(LOST, DOUBLED, MISORDERED, ALTERED),
+    *(WITHOUT_EVIDENCE, EARLY_FINISH, WRONG_DIGEST, ACKNOWLEDGED_UNSTORED),
+)
 
 _ATTEMPTS = """
     SELECT attempts.*, runs.tenant_id AS run_tenant_id,
@@ -89,6 +94,7 @@ def judge(entry, attempt, records, facts):
     findings = [
         *_judge_ids(entry, attempt),
         *_judge_records(entry, records),
+        *_judge_received(entry, records),
         *_judge_ending(entry, attempt, records, facts),
     ]
     return [Violation(kind, f"{entry.name}: {detail}") for kind, detail in findings]
@@ -114,9 +120,20 @@ def _judge_records(entry, records):
             yield MISORDERED, f"record {place} was sent at another place"
     if any(row["raw_sha256"].hex() != _sha256(_raw(row)) for row in records):
         yield ALTERED, "a record does not match its hash"
-    if entry.digest:
+    if entry.outcome:
         for place in sorted(sent.keys() - dict(stored).keys()):
             yield LOST, f"record {place} is missing"
+
+
+def _judge_received(entry, records):
+    """From its finish event on, a caller of the proxy has only what is committed already."""
+    if entry.received != entry.marks[: len(entry.received)]:
+        yield ALTERED, "its caller got what the provider did not send"
+    committed = {row["delivery_sequence"]: row["committed"] for row in records}
+    for at, count in entry.finished_reads:
+        if late := [n for n in range(1, count + 1) if committed.get(n, math.inf) > at]:
+            yield EARLY_FINISH, f"its caller saw it finish before record {late[0]} was committed"
+            return
 
 
 def _judge_ending(entry, attempt, records, facts):
@@ -126,17 +143,18 @@ def _judge_ending(entry, attempt, records, facts):
     opening, close = by_kind.get("OPENED"), by_kind.get("CLOSED")
     if entry.opened and not (opening and opening["committed"] <= entry.opened):
         yield WITHOUT_EVIDENCE, "the provider was called before the opening was committed"
-    if not entry.digest:
+    if not entry.outcome:
         return
     if not close:
         yield WITHOUT_EVIDENCE, "it has a receipt and no close"
         return
     if (late := max(row["committed"] for row in (*records, *facts)) - entry.ended) > 0:
         yield WITHOUT_EVIDENCE, f"its receipt came {late:.6f} s before the commit"
-    told = (entry.outcome, entry.count, entry.digest)
+    digest = entry.digest or close["digest"]  # the caller of a stream through the proxy gets none
+    told = (entry.outcome, entry.count, digest)
     if (close["outcome"], close["record_count"], close["digest"]) != told or "REFUSED" in by_kind:
         yield ALTERED, "its close is not what the caller was told"
-    if _digest(attempt, records, facts, close) != entry.digest:
+    if _digest(attempt, records, facts, close) != digest:
         yield WRONG_DIGEST, "what is stored does not give the receipt's digest"
 
 

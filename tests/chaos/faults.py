@@ -147,12 +147,68 @@ def kill_writer(rig, luck):
         writer.thaw()
         time.sleep(0.05)
         _freeze(writer)
-        entries = rig.ledgers.read().values()
-        return any(e.writer == writer.name and e.marks and not e.closing for e in entries)
+        return any(entry.marks and not entry.closing for entry in rig.open_entries(writer))
 
     until("the writer to be reading a stream", caught_in_a_stream)
     writer.kill()
     rig.add_writer().wait_ready()
+    return rig.await_recovery()
+
+
+def kill_recording_proxy(rig, luck, holding_an_end=False):
+    """With `holding_an_end`, no receipt can come until it is dead, as Postgres is out of reach."""
+    caller, recorder = luck.choice(list(rig.callers.items()))
+
+    def caught():
+        recorder.thaw()
+        for proxy in _to_postgres(rig):
+            proxy.resume()
+        time.sleep(0.3)
+        since = time.time()
+        if holding_an_end:
+            for proxy in _to_postgres(rig):
+                proxy.stall(new_too=True)
+            time.sleep(1)
+        _freeze(recorder)
+        streams = [entry for entry in rig.open_entries(caller) if entry.received]
+        if holding_an_end:
+            return [e for e in streams if since + 0.1 < (e.closing or 0) < time.time() - 0.1]
+        return [entry for entry in streams if not entry.closing]
+
+    streams = until("the recording proxy to be in a stream", caught)
+    recorder.kill()
+    assert recorder.exit_code == -9
+    for proxy in _to_postgres(rig):
+        proxy.resume()
+    recorder.start()
+    recovery = rig.await_recovery()
+    assert not any(entry.outcome for entry in streams), "a stream that was cut seemed to end"
+    return recovery
+
+
+def stop_recording_proxy(rig, luck):
+    """On SIGTERM it finishes the streams that it has. New calls find nobody until it is back."""
+    caller, recorder = luck.choice(list(rig.callers.items()))
+
+    def caught():
+        recorder.thaw()
+        time.sleep(0.05)
+        _freeze(recorder)
+        return [e for e in rig.open_entries(caller) if e.received and not e.closing]
+
+    streams = until("the recording proxy to be in a stream", caught)
+    assert recorder.stop() == 0
+    recorder.start()
+    recovery = rig.await_recovery()
+    assert not (errors := [entry.error for entry in streams if entry.error]), errors
+    return recovery
+
+
+def freeze_recording_proxy(rig, luck):
+    recorder = luck.choice(list(rig.callers.values()))
+    _freeze(recorder)
+    time.sleep(luck.uniform(2, 6))
+    recorder.thaw()
     return rig.await_recovery()
 
 
@@ -293,6 +349,12 @@ FAULTS = {
     "Postgres connections stalled": Fault(partial(stall, proxies=_to_postgres), 3),
     "Postgres connections silently dead": Fault(partial(silence, proxies=_to_postgres), 2),
     "writer killed": Fault(kill_writer, 6),
+    "recording proxy killed": Fault(kill_recording_proxy, 3),
+    "recording proxy killed while it holds an end": Fault(
+        partial(kill_recording_proxy, holding_an_end=True), 3
+    ),
+    "recording proxy stopped": Fault(stop_recording_proxy, 3),
+    "recording proxy frozen": Fault(freeze_recording_proxy, 2),
     "partition added": Fault(add_partition, 3),
     "group rewound to offset 0": Fault(rewind, 2),
     "foreign messages": Fault(send_foreign_messages, 6),

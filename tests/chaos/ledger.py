@@ -1,7 +1,12 @@
-"""Reads the writers' ledgers as they grow. Imports nothing of the product."""
+"""Writes ledgers, and reads them as they grow. Imports nothing of the product."""
 
+import hashlib
 import json
+import os
+import time
 from dataclasses import dataclass, field
+
+_TENANTS = ("hotel-1", "hotel-2", "hotel-3")
 
 
 @dataclass
@@ -15,10 +20,14 @@ class Entry:
     closing: float | None = None
     ended: float | None = None  # stays None if its writer is killed
     marks: list[str] = field(default_factory=list)  # a short hash for each record
-    outcome: str | None = None
+    outcome: str | None = None  # set by a receipt, or by the end of a body from the proxy
     digest: str | None = None
     count: int | None = None
     error: str | None = None
+    # Through the recording proxy: the marks of what came out, and for each read from the finish
+    # event on, its time and how many records the caller then had.
+    received: list[str] = field(default_factory=list)
+    finished_reads: list[tuple[float, int]] = field(default_factory=list)
 
     @property
     def writer(self):
@@ -52,5 +61,32 @@ class Ledgers:
             self._entries[attempt] = Entry(attempt, at, details["ids"])
         elif what == "sent":
             self._entries[attempt].marks += details["marks"]
+        elif what == "received":
+            entry = self._entries[attempt]
+            entry.received += details["marks"]
+            if details["finished"]:
+                entry.finished_reads.append((at, len(entry.received)))
         else:
             vars(self._entries[attempt]).update({what: at}, **details)
+
+
+def note(ledger, attempt, what, **details):
+    line = {"attempt": attempt, "what": what, "at": time.time(), **details}
+    os.write(ledger, json.dumps(line).encode() + b"\n")
+
+
+def mark_of(record):
+    return hashlib.sha256(record).hexdigest()[:12]
+
+
+def ids_of(name):
+    """Tenants take turns, and all use the same run and execution ids."""
+    writer, _, number = name.rpartition("-")
+    turn, tenant = divmod(int(number), len(_TENANTS))
+    run = f"{writer}-{turn // 10}x"  # neighbours share a run, so workers contend for its row
+    return {
+        "tenant_id": _TENANTS[tenant],
+        "source_message_id": f"mail-{run}",
+        "processing_run_id": run,
+        "execution_id": f"{writer}-{turn}",
+    }

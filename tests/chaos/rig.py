@@ -1,4 +1,7 @@
-"""The system under test: real servers, workers and writers, with a proxy on every client's path."""
+"""The system under test: real servers, workers, writers, and callers of the recording proxy.
+
+A TCP proxy lies on the path of every client of Kafka or Postgres.
+"""
 
 import contextlib
 import itertools
@@ -12,6 +15,7 @@ from confluent_kafka.admin import AdminClient, OffsetSpec
 from provider_journal.connectors.kafka.address import KafkaAddress
 from provider_journal.connectors.kafka.admin import ensure_topics
 from provider_journal.infra.local.kafka import KafkaCluster
+from provider_journal.infra.local.ports import HOST, free_port
 from provider_journal.infra.local.postgres import Postgres
 from provider_journal.infra.local.process import Process
 from provider_journal.infra.local.services import Worker
@@ -20,6 +24,7 @@ from tests.chaos import checker
 from tests.chaos.audit import Audit
 from tests.chaos.ledger import Ledgers
 from tests.chaos.proxy import Proxy
+from tests.support.recording_proxy import RecordingProxy
 from tests.support.stack import ROOT, sql
 
 PATIENCE_S = 90
@@ -56,7 +61,9 @@ class Servers(contextlib.ExitStack):
         return self
 
 
-class Writer(Process):
+class LedgerKeeper(Process):
+    """A writer, or a caller of the recording proxy."""
+
     def __init__(self, ledger, command):
         super().__init__(ledger.stem, ledger.with_suffix(".log"))
         self._ledger, self._command = ledger, command
@@ -69,7 +76,7 @@ class Writer(Process):
 
 
 class Rig(contextlib.ExitStack):
-    """Topics, a database, workers and writers. `mutant` names one from mutants.py."""
+    """Topics, a database, workers, writers and callers. `mutant` names one from mutants.py."""
 
     def __init__(self, servers, name, *, seed, attempts_per_s=8, mutant=None):
         super().__init__()
@@ -85,16 +92,19 @@ class Rig(contextlib.ExitStack):
         self.audit = Audit(self.kafka.bootstrap, name, self.sql)
         self.violations = []
         self.workers, self.writers = [], []
+        self.callers = {}  # each with the recording proxy that it calls
         self.proxy_of = {}  # each worker's way to Postgres
         self._load = [str(seed), str(attempts_per_s)]
         self._mutant = mutant
         self._numbers = itertools.count(1)
 
-    def start(self, *, workers, writers):
+    def start(self, *, workers, writers, callers=0):
         for worker in [self.add_worker() for _ in range(workers)]:
             worker.wait_ready()
         for writer in [self.add_writer() for _ in range(writers)]:
             writer.wait_ready()
+        for _ in range(callers):
+            self.add_caller()
         self.await_recovery()
         return self
 
@@ -104,9 +114,7 @@ class Rig(contextlib.ExitStack):
         database_url = self.database_url.replace(f":{self.postgres.port}/", f":{proxy.port}/")
         worker = Worker(self.directory / f"worker{next(self._numbers)}.log", self.url, database_url)
         if self._mutant == "hasty_worker":
-            start = worker.command.index("worker")
-            worker.command[1:start] = [ROOT / "tests/chaos/mutants.py", self._mutant]
-            worker.environment["PYTHONSAFEPATH"] = "1"
+            self._mutate(worker, "worker")
         self.callback(worker.kill)
         self.workers.append(worker)
         self.proxy_of[worker] = proxy
@@ -117,20 +125,38 @@ class Rig(contextlib.ExitStack):
         program = ["tests.chaos.writer"]
         if self._mutant == "hasty_writer":
             program = ["tests.chaos.mutants", self._mutant]
-        writer = Writer(ledger, [sys.executable, "-m", *program, self.url, ledger, *self._load])
+        command = [sys.executable, "-m", *program, self.url, ledger, *self._load]
+        writer = LedgerKeeper(ledger, command)
         self.callback(writer.kill)
         self.writers.append(writer)
         return writer.start(wait=False)
 
+    def add_caller(self):
+        ledger, port = self.directory / f"caller{next(self._numbers)}.ledger", free_port()
+        log = ledger.with_suffix(".proxy.log")
+        recorder = RecordingProxy(log, self.url, f"--upstream=llm=http://{HOST}:{port}")
+        if self._mutant == "hasty_proxy":
+            self._mutate(recorder, "proxy")
+        self.callback(recorder.kill)
+        command = [sys.executable, "-m", "tests.chaos.caller", recorder.start().url, str(port)]
+        caller = LedgerKeeper(ledger, [*command, ledger, *self._load])
+        self.callback(caller.kill)
+        self.callers[caller] = recorder
+        return caller.start()
+
+    def open_entries(self, *keepers):
+        names = {keeper.name for keeper in keepers}
+        return [e for e in self.ledgers.read().values() if e.writer in names and not e.ended]
+
     def await_recovery(self, *, may_be_down=()):
-        """Wait until attempts begun from now on succeed for every writer and on every partition.
+        """Wait until new attempts succeed for every writer and caller, and on every partition.
 
         Returns the seconds until the last partition gave its first receipt.
         """
-        since, writers = time.time(), {writer.name for writer in self.writers}
+        since, writers = time.time(), {each.name for each in (*self.writers, *self.callers)}
 
         def recovered():
-            for process in (*self.workers, *self.writers):
+            for process in (*self.workers, *self.writers, *self.callers, *self.callers.values()):
                 if not process.running and process not in may_be_down:
                     raise process.failure(f"exited by itself with status {process.exit_code}")
             entries = [each for each in self.ledgers.read().values() if each.writer in writers]
@@ -141,15 +167,14 @@ class Rig(contextlib.ExitStack):
                 if entry.opened and entry.begun > since:
                     partition = self._partition_of(entry)
                     served[partition] = min(entry.opened, served.get(partition, entry.opened))
-            succeeded = {each.writer for each in entries if each.digest and each.begun > since}
+            succeeded = {each.writer for each in entries if each.outcome and each.begun > since}
             return succeeded == writers and len(served) == self.partitions and max(served.values())
 
         return until("attempts to succeed again", recovered) - since
 
     def await_waits(self):
         """Until the waits now under way are over, so that a refusal counts against its cause."""
-        writers = {writer.name for writer in self.writers}
-        live = [e for e in self.ledgers.read().values() if e.writer in writers and not e.ended]
+        live = self.open_entries(*self.writers, *self.callers)
         opening, closing = [e for e in live if not e.opened], [e for e in live if e.closing]
 
         def over():
@@ -160,8 +185,8 @@ class Rig(contextlib.ExitStack):
 
     def finish(self):
         """Let the attempts end and the workers drain, then check. Returns the records stored."""
-        for writer in self.writers:
-            assert writer.stop() == 0, writer.failure("did not end well")
+        for process in (*self.writers, *self.callers, *self.callers.values()):
+            assert process.stop() == 0, process.failure("did not end well")
         until("the workers to drain", lambda: self.acknowledged() == self.ends())
         self.check_acknowledged()
         violations, records = checker.check(self.ledgers.read(), self.database_url)
@@ -213,6 +238,11 @@ class Rig(contextlib.ExitStack):
             return sum(bool(m.assignment.topic_partitions) for m in members) == len(self.workers)
 
         until("every worker to have a partition", all_serve)
+
+    def _mutate(self, process, subcommand):
+        start = process.command.index(subcommand)
+        process.command[1:start] = [ROOT / "tests/chaos/mutants.py", self._mutant]
+        process.environment["PYTHONSAFEPATH"] = "1"
 
     def _partition_of(self, entry):
         key = "{tenant_id}\n{execution_id}\n1".format(**entry.ids)

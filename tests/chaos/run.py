@@ -74,7 +74,8 @@ def totals_table(rig, episodes, records):
     rows = {
         "faults": len(episodes),
         "records stored": records,
-        "attempts with a receipt": sum(bool(entry.digest) for entry in entries),
+        "attempts with a receipt": sum(bool(entry.outcome) for entry in entries),
+        "answers seen to finish through the proxy": sum(bool(e.finished_reads) for e in entries),
         "attempts refused": sum(bool(entry.error) for entry in entries),
         "attempts whose writer was killed": sum(not entry.ended for entry in entries),
         **{kind: found[kind] for kind in KINDS},

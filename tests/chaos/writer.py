@@ -5,9 +5,7 @@ or after the answer, so `kill -9` can leave the ledger ahead of the journal but 
 """
 
 import asyncio
-import hashlib
 import itertools
-import json
 import os
 import random
 import signal
@@ -20,10 +18,10 @@ from pathlib import Path
 import httpx
 
 from provider_journal import Journal, JournalError, Run, instrument
+from tests.chaos.ledger import ids_of, mark_of, note
 
 _TEXT = "".join(random.Random(0).choices('abcdefghij klmnopé中%\\"', k=4096)).encode()
 _URL = "http://provider.invalid/stream"
-_TENANTS = ("hotel-1", "hotel-2", "hotel-3")
 
 
 class DecoderFailed(Exception):
@@ -65,7 +63,7 @@ class Call(httpx.SyncByteStream, httpx.AsyncByteStream):
 
     @contextmanager
     def _attempt(self, journal):
-        ids = _ids_of(self._name)
+        ids = ids_of(self._name)
         attempt = journal.attempt(
             Run(
                 tenant_id=ids["tenant_id"],
@@ -84,8 +82,8 @@ class Call(httpx.SyncByteStream, httpx.AsyncByteStream):
                 yield attempt
             except DecoderFailed as failure:
                 outcome = "FAILED"
-                for note in getattr(failure, "__notes__", ()):  # says why there is no receipt
-                    raise JournalError(note) from None
+                for why in getattr(failure, "__notes__", ()):  # says why there is no receipt
+                    raise JournalError(why) from None
             receipt = attempt.receipt
         except JournalError as error:
             self._note("ended", error=str(error))
@@ -125,24 +123,10 @@ class Call(httpx.SyncByteStream, httpx.AsyncByteStream):
             raise DecoderFailed
 
     def _note_sent(self, blocks):
-        self._note("sent", marks=[hashlib.sha256(block).hexdigest()[:12] for block in blocks])
+        self._note("sent", marks=[*map(mark_of, blocks)])
 
     def _note(self, what, **details):
-        line = {"attempt": self._name, "what": what, "at": time.time(), **details}
-        os.write(self._ledger, json.dumps(line).encode() + b"\n")
-
-
-def _ids_of(name):
-    """Tenants take turns, and all use the same run and execution ids."""
-    writer, _, number = name.rpartition("-")
-    turn, tenant = divmod(int(number), len(_TENANTS))
-    run = f"{writer}-{turn // 10}x"  # neighbours share a run, so workers contend for its row
-    return {
-        "tenant_id": _TENANTS[tenant],
-        "source_message_id": f"mail-{run}",
-        "processing_run_id": run,
-        "execution_id": f"{writer}-{turn}",
-    }
+        note(self._ledger, self._name, what, **details)
 
 
 async def write(url, ledger_path, seed, per_second):
