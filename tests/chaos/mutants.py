@@ -35,5 +35,16 @@ def hasty_writer():
     main()
 
 
+def hasty_proxy():
+    """Holds the end of a body for its receipt, but passes a finish event on like any other."""
+    from provider_journal.infra.cli.app import main
+    from provider_journal.proxy import gate
+
+    assert callable(gate.ending_in)
+    gate.ending_in = lambda *_: None
+    main()
+
+
 if __name__ == "__main__":
-    {"hasty_worker": hasty_worker, "hasty_writer": hasty_writer}[sys.argv.pop(1)]()
+    mutants = {each.__name__: each for each in (hasty_worker, hasty_writer, hasty_proxy)}
+    mutants[sys.argv.pop(1)]()
