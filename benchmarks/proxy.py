@@ -6,6 +6,7 @@ import os
 import resource
 import statistics
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from benchmarks.timed_streams import Timing, time_streams
 
 _WARM_UP = Pace(200, 40)
 _STREAMS, _RAMP_S = 10, 0.53  # so that they are out of step with each other
+_AFTERMATH_S = 0.3  # what a proxy does after a stream is its cost, and must not slow the next one
 _CROWD, _CROWD_RAMP_S = 1_000, 3
 _SLOW = Pace(5, 40)  # as in the row `crowd`
 _TARGETS_MS = {"Event, median": 1, "Event, p99": 5, "First byte": 25, "End": 25}
@@ -54,9 +56,11 @@ def measure(rig: Rig) -> list[Figure]:
         for contender in (*peers, ours):
             _keep_to_one_core(contender)
         count = rig.size(_CROWD, 100)
-        for pace, contenders in ((_SLOW, everyone), (usual, [direct, ours])):
-            for contender in contenders:
-                figures += _crowd(race, contender, pace, count)
+        for pace, contender in itertools.product((_SLOW, usual), (direct, ours)):
+            figures += _crowd(race, contender, pace, count)
+        for peer in peers:  # last, as one that falls behind goes on working
+            figures += _crowd(race, peer, _SLOW, count)
+            peer.program.kill()
         if not race.refused:  # a refused attempt leaves any part of its events
             pipeline.verify()
     return figures
@@ -95,6 +99,7 @@ def _rounds(rig: Rig, race: _Race, contenders: list[Contender], pace: Pace) -> l
     for contender in rig.in_turns(contenders, 4):
         before_s = _cpu_s(contender)
         timings = race.whole_streams(contender, pace)
+        time.sleep(_AFTERMATH_S)
         costs[contender.name].append((_cpu_s(contender) - before_s) / _STREAMS / pace.length * 1e6)
         for what, ms in _delays(timings).items():
             delays[what, contender.name].append(ms)

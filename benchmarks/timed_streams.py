@@ -40,6 +40,11 @@ class _Stream:
     ended_at: float | None = None
     reads: list[tuple[float, bytes]] = field(default_factory=list)
 
+    @property
+    def is_whole(self) -> bool:
+        """LiteLLM tells of a failure in an event, and then ends the body as usual."""
+        return bool(self.ended_at) and not any(b'{"error"' in data for _, data in self.reads)
+
 
 def time_streams(
     contender: Contender, provider_url: str, pace: Pace, count: int, ramp_s: float
@@ -51,7 +56,7 @@ def time_streams(
     return [
         _timing(contender, pace, stream, *sent[str(stream.seed)])
         for stream in streams
-        if stream.ended_at
+        if stream.is_whole
     ]
 
 
