@@ -55,7 +55,9 @@ def proxy(pipeline, provider, tmp_path_factory):
 @pytest.fixture(scope="module")
 def impatient_proxy(pipeline, provider, tmp_path_factory):
     log = tmp_path_factory.mktemp("proxy") / "proxy.log"
-    with examples.proxy_of_the_page(log, pipeline.url, provider.url, "--receipt-timeout=3") as proxy:
+    with examples.proxy_of_the_page(
+        log, pipeline.url, provider.url, "--receipt-timeout=3"
+    ) as proxy:
         yield proxy
 
 
