@@ -6,7 +6,12 @@ from typing import ClassVar
 import msgspec
 from aiohttp import web
 
-from provider_journal.schemas.errors import AttemptExists, DeadlineExceeded, JournalError
+from provider_journal.schemas.errors import (
+    AttemptExists,
+    DeadlineExceeded,
+    JournalError,
+    RunRefused,
+)
 
 
 class ProxyError(Exception):
@@ -23,7 +28,7 @@ class ProxyError(Exception):
         """In a shape from which the SDKs of OpenAI and Anthropic both take the message."""
         error = {"type": self.code(), "message": f"provider-journal proxy: {self}"}
         headers = {"Journal-Error": self.code(), "X-Should-Retry": str(self.is_retryable).lower()}
-        if self.status == 503:
+        if self.status == 503 and self.is_retryable:
             headers["Retry-After"] = "1"
         elif self.status == 401:
             headers["WWW-Authenticate"] = "Journal-Token"
@@ -89,6 +94,10 @@ class JournalUnavailable(ProxyError):
     status, is_retryable = 503, True
 
 
+class NoReceipt(ProxyError):
+    status = 503
+
+
 class TokensUnavailable(ProxyError):
     status, is_retryable = 503, True
 
@@ -113,6 +122,8 @@ def for_the_caller(error: BaseException) -> ProxyError:
         return DeadlinePassed(f"{error}. Journal-Deadline or --deadline gives it longer.")
     if isinstance(error, AttemptExists):
         return Conflict(f"{error}, or leave out Journal-Attempt.")
+    if isinstance(error, RunRefused):
+        return Conflict(str(error))
     if isinstance(error, JournalError):
         return JournalUnavailable(str(error))
     raise error
