@@ -18,13 +18,13 @@ from provider_journal.infra.local.kafka import KafkaCluster
 from provider_journal.infra.local.ports import HOST, free_port
 from provider_journal.infra.local.postgres import Postgres
 from provider_journal.infra.local.process import Process
+from provider_journal.infra.local.services import Proxy as RecordingProxy
 from provider_journal.infra.local.services import Worker
 from provider_journal.infra.local.stack import create_database
 from tests.chaos import checker
 from tests.chaos.audit import Audit
 from tests.chaos.ledger import Ledgers
 from tests.chaos.proxy import Proxy
-from tests.support.recording_proxy import RecordingProxy
 from tests.support.stack import ROOT, sql
 
 PATIENCE_S = 90
@@ -134,7 +134,8 @@ class Rig(contextlib.ExitStack):
     def add_caller(self):
         ledger, port = self.directory / f"caller{next(self._numbers)}.ledger", free_port()
         log = ledger.with_suffix(".proxy.log")
-        recorder = RecordingProxy(log, self.url, f"--upstream=llm=http://{HOST}:{port}")
+        recorder = RecordingProxy(log, self.url, [f"llm=http://{HOST}:{port}"])
+        recorder.command.append("--drain=25")  # longer than any stream and its receipt
         if self._mutant == "hasty_proxy":
             self._mutate(recorder, "proxy")
         self.callback(recorder.kill)

@@ -5,10 +5,10 @@ import shlex
 import subprocess
 from typing import NamedTuple
 
+from provider_journal.infra.local.services import Proxy
 from tests.languages import installs
 from tests.sdks import answers
 from tests.support.manual import example_under
-from tests.support.recording_proxy import RecordingProxy
 
 PAGE = "docs/proxy-languages.md"
 API_KEY = "sk-not-a-real-key"
@@ -50,7 +50,9 @@ def proxy_of_the_page(log_path, journal_url, provider_url, *flags):
     assert "https:" not in command
     start, _, upstreams = command.partition("--port 8080")
     assert start == "provider-journal proxy "
-    return RecordingProxy(log_path, journal_url, *shlex.split(upstreams), *flags)
+    proxy = Proxy(log_path, journal_url, upstreams=[])
+    proxy.command += [*shlex.split(upstreams), *flags]
+    return proxy
 
 
 def start(example, directory, port, run):
