@@ -29,8 +29,8 @@ def measure(rig: Rig) -> list[Figure]:
         ]
         for caller in callers:
             caller.cost_us(streams=5)  # warms up
-        for caller in rig.in_turns(callers, 13):
-            costs[caller.library, caller.how].append(caller.cost_us(rig.size(25, 5)))
+        for caller in rig.in_turns(callers, 9):
+            costs[caller.library, caller.how].append(caller.cost_us(rig.size(20, 5)))
         pipeline.verify()
     figures = []
     for library in _LIBRARIES:
