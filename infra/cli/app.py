@@ -8,6 +8,7 @@ import typer
 
 from provider_journal.infra.cli import (
     demo,
+    erase,
     migrate,
     proxy,
     purge,
@@ -16,6 +17,7 @@ from provider_journal.infra.cli import (
     record,
     runs,
     serve,
+    tokens,
     up,
     worker,
 )
@@ -38,13 +40,14 @@ app.command()(migrate.migrate)
 app.command()(worker.worker)
 app.command()(serve.serve)
 app.command()(proxy.proxy)
-app.command()(serve.token)
+app.command()(tokens.token)
 app.command()(record.record)
 app.command()(runs.runs)
 app.command()(read.show)
 app.command()(read.export)
 app.command()(read.verify)
 app.command()(purge.purge)
+app.command()(erase.erase)
 app.add_typer(quarantine.app, name="quarantine")
 
 _EXTRA_OF_MODULE = {
