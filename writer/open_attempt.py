@@ -73,6 +73,10 @@ class OpenAttempt:
         return self._state.next_attempt
 
     @property
+    def is_closed(self) -> bool:
+        return self._outbox.is_closed
+
+    @property
     def is_open(self) -> bool:
         """False too in a forked child, which has the attempt but not its connections."""
         return not (self._outbox.is_closed or self._sender.is_inherited)

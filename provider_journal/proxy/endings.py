@@ -68,6 +68,7 @@ _INTERACTION_AT_REST = ("completed", "requires_action", "failed", "cancelled", "
 class _Event(msgspec.Struct, gc=False):
     """The decoder skips all other fields, which is what makes it quick."""
 
+    object: Any = None
     type: Any = None
     event: Any = None
     event_type: Any = None
@@ -85,10 +86,11 @@ def ending_in(event_type: str | None, data: bytes) -> Ending | None:
     if event_type and (ending := _named(event_type)):
         return ending
     try:
-        ending = _in_fields(_decode_event(data))
+        ending = _in_fields(event := _decode_event(data))
+        is_chat = event.object == "chat.completion.chunk"  # the most common, and never the last
     except _UNREADABLE:
-        ending = Ending.LAST if data.lstrip().startswith(b"[DONE]") else None
-    if ending in (None, Ending.FINISH) and is_last_event(event_type, data):
+        ending, is_chat = Ending.LAST if data.lstrip().startswith(b"[DONE]") else None, False
+    if ending in (None, Ending.FINISH) and not is_chat and is_last_event(event_type, data):
         ending = Ending.LAST
     if ending and event_type not in _SAY_NOTHING:
         return Ending.FINISH  # the fields may be an agent's own state, as in LangGraph's `values`

@@ -30,7 +30,7 @@ async def by_http_chunk(response):
     async for data, is_its_end in response.content.iter_chunks():
         chunks[-1] += data
         chunks += [b""] * is_its_end
-    assert chunks == [*CHUNKS, b""]
+    assert list(filter(None, chunks)) == CHUNKS  # aiohttp may report the empty last one too
     return b"".join(chunks)
 
 

@@ -360,7 +360,7 @@ PLANTED = {
         "success without evidence",
     ),
     "a chunk is handed over after its exchange has ended": (
-        *(Exchange, "feed", " or self._has_ended", ""),
+        *(Exchange, "feed", " or self.ending", ""),
         "success without evidence",
     ),
     "the last failure is reported": (

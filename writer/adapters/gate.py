@@ -108,6 +108,8 @@ def admit(request: Request, info: RequestInfo | None = None) -> Offer | None:
         return None
     if attempt is None:
         _refuse(None, "no_attempt", NO_ATTEMPT)
+    if attempt.is_closed:
+        _refuse(None, "no_attempt", f"{NO_ATTEMPT} Here, the attempt is closed already.")
     if "last-event-id" in request.headers:
         info = replace(info, is_resuming=True)
     return Offer(attempt, request, info)
