@@ -8,16 +8,16 @@ INSTALLED := $(VENV)/.installed
 demo: $(INSTALLED)
 	@$(BIN)/provider-journal demo
 
-# The chaos tests hold recovery to a limit, so they get the machine to themselves.
 test: $(INSTALLED)
 	$(BIN)/python -m tests.support.chromium
 	$(BIN)/python -m tests.providers.langgraph_server
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --ignore tests/chaos
-	$(BIN)/pytest tests/chaos
 
-# Builds the package, and installs it into new environments.
+# Real frameworks, other languages, new installs and faults. The tests of faults hold recovery to
+# a limit, so all run one at a time.
 test-slow: $(INSTALLED)
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --ignore tests/chaos
+	$(BIN)/pytest tests/chaos
 
 # All rows, or those in ROWS. Rewrites the figures in docs/performance.md.
 bench: $(INSTALLED)

@@ -9,8 +9,6 @@ from tests.chaos.faults import FAULTS
 from tests.chaos.rig import Rig, Servers, until
 from tests.chaos.run import inflict
 
-pytestmark = pytest.mark.slow
-
 SEED = 1
 SCHEDULE = [*(name for name in FAULTS if "recording proxy" in name), "Postgres killed"]
 
