@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 import httpx
 import psutil
-from confluent_kafka import Consumer, Producer, TopicPartition
+from confluent_kafka import Consumer, ElectionType, Producer, TopicPartition
 from confluent_kafka.admin import NewPartitions
 
+from tests.chaos import roles
 from tests.chaos.rig import PATIENCE_S, Rig, until
 from tests.chaos.traps import BeforeReceipt, InsideCopy, InsideTransaction
 
@@ -68,16 +69,15 @@ def roll_workers(rig, luck):
     return rig.await_recovery()
 
 
-def lose_leader(rig, luck, freeze=False):
-    """Of a partition of frames, or, as often, the one that also coordinates the group."""
-    leaders = sorted(_leaders(rig))
-    node = rig.group().coordinator.id if luck.random() < 0.5 else luck.choice(leaders)
-    broker = rig.kafka.brokers[(node if node in leaders else leaders[0]) - 1]
+def lose_broker(rig, luck, role, freeze):
+    """Until the others have replaced it. It then gets its partitions back, for the next fault."""
+    broker = rig.kafka.brokers[role(rig, luck) - 1]
     _freeze(broker) if freeze else broker.kill()
     recovery = rig.await_recovery()
     until("other leaders", lambda: broker.node_id not in _leaders(rig))
     broker.thaw() if freeze else broker.start()
     _await_replicas(rig)
+    until("every broker to lead again", lambda: _elect_preferred_leaders(rig))
     return recovery
 
 
@@ -280,6 +280,11 @@ def _leaders(rig):
     return until("the leaders", look)
 
 
+def _elect_preferred_leaders(rig):
+    rig.ask_kafka(lambda admin: {"all": admin.elect_leaders(ElectionType.PREFERRED)})
+    return len(_leaders(rig)) == len(rig.kafka.brokers)
+
+
 def _await_replicas(rig):
     def in_sync():
         partitions = [p for topic in rig.topics().values() for p in topic.partitions.values()]
@@ -318,7 +323,15 @@ class Fault(NamedTuple):
 
 
 def _killed(trap):
-    return Fault(partial(kill_worker, trap=trap), 3, recovers_within_s=10)
+    return Fault(partial(kill_worker, trap=trap), 3, refuses_nothing=True, recovers_within_s=10)
+
+
+def _frozen(trap):
+    return Fault(partial(freeze_worker, trap=trap), 2, refuses_nothing=True)
+
+
+def _broker_lost(role, *, freeze):
+    return Fault(partial(lose_broker, role=role, freeze=freeze), 1, refuses_nothing=True)
 
 
 FAULTS = {
@@ -326,16 +339,20 @@ FAULTS = {
     "worker killed inside a transaction": _killed(InsideTransaction),
     "worker killed inside COPY": _killed(InsideCopy),
     "worker killed between commit and receipt": _killed(BeforeReceipt),
-    "worker frozen": Fault(freeze_worker, 2),
-    "worker frozen inside a transaction": Fault(partial(freeze_worker, trap=InsideTransaction), 2),
-    "worker frozen inside COPY": Fault(partial(freeze_worker, trap=InsideCopy), 2),
-    "worker frozen between commit and receipt": Fault(
-        partial(freeze_worker, trap=BeforeReceipt), 2
-    ),
+    "worker frozen": _frozen(None),
+    "worker frozen inside a transaction": _frozen(InsideTransaction),
+    "worker frozen inside COPY": _frozen(InsideCopy),
+    "worker frozen between commit and receipt": _frozen(BeforeReceipt),
     "worker joins or leaves": Fault(rebalance, 8, refuses_nothing=True),
     "rolling restart of workers": Fault(roll_workers, 3, refuses_nothing=True),
-    "partition leader killed": Fault(lose_leader, 3),
-    "partition leader frozen": Fault(partial(lose_leader, freeze=True), 2),
+    "partition leader killed": _broker_lost(roles.frames_leader, freeze=False),
+    "partition leader frozen": _broker_lost(roles.frames_leader, freeze=True),
+    "receipts' leader killed": _broker_lost(roles.receipts_leader, freeze=False),
+    "receipts' leader frozen": _broker_lost(roles.receipts_leader, freeze=True),
+    "group coordinator killed": _broker_lost(roles.coordinator, freeze=False),
+    "group coordinator frozen": _broker_lost(roles.coordinator, freeze=True),
+    "active controller killed": _broker_lost(roles.active_controller, freeze=False),
+    "active controller frozen": _broker_lost(roles.active_controller, freeze=True),
     "all brokers killed": Fault(lose_all_brokers, 2),
     "rolling restart of brokers": Fault(roll_brokers, 2, refuses_nothing=True),
     "Postgres killed": Fault(crash_postgres, 5),
