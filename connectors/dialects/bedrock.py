@@ -30,6 +30,7 @@ _decode_event = msgspec.json.Decoder(_Event).decode
 _decode_chunk = msgspec.json.Decoder(_Chunk).decode
 _decode_fields = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 _UNREADABLE = (ValueError, RecursionError)
+_TEXT = Labels("contentBlockDelta")
 
 
 def labeller(head: ResponseHead, event_type: str | None, raw: bytes) -> Labeller | None:
@@ -76,16 +77,20 @@ class _Stream:
     def __init__(self, head: ResponseHead) -> None:
         self._head = head
         self._tools = OpenSteps()
+        self._has_called_a_tool = False
         self._models_labeller: Labeller | None = None
 
     def label(self, event_type: str | None, raw: bytes) -> Labels:
         name, raw = unwrapped(event_type or "", raw)
         step = None
+        if name == "contentBlockDelta" and not self._has_called_a_tool:
+            return _TEXT  # as most events are, and then they need no parsing
         with suppress(*_UNREADABLE):
             if name.startswith("contentBlock"):
                 event = _decode_event(raw)
                 self._tools.start(event.content_block_index, text_at(event.start, "toolUse.name"))
                 step = self._tools.get(event.content_block_index)
+                self._has_called_a_tool |= step is not None
             elif not name and (labels := self._as_its_model(raw)).inner_event_type:
                 return labels
         return Labels(name or event_type, step)

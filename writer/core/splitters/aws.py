@@ -8,12 +8,16 @@ so from such a message on, the rest is the tail.
 
 import struct
 import zlib
+from functools import lru_cache
 
-from provider_journal.writer.core.splitters.base import Block, event_between
+from provider_journal.schemas.framing import escape
+from provider_journal.writer.core.splitters.base import Block, slots_for
 
 _PRELUDE = struct.Struct(">III")
 PRELUDE_BYTES = _PRELUDE.size
 _CHECKSUM_BYTES = 4
+_USUAL_HEAD_BYTES = 256
+_ESCAPED = [escape(bytes([byte])).decode("ascii") for byte in range(256)]
 _FIXED_VALUE_BYTES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}  # by the header's type
 
 
@@ -56,15 +60,27 @@ def _event_in(message: bytes) -> Block | None:
     if zlib.crc32(checked) != int.from_bytes(checksum):
         return None
     payload_at = PRELUDE_BYTES + _PRELUDE.unpack_from(message)[1]
-    headers = _headers_in(checked[PRELUDE_BYTES:payload_at])
+    read_head = _read_usual_head if payload_at <= _USUAL_HEAD_BYTES else _read_head
+    before, event_type = read_head(checked[:payload_at])
+    raw = checked[payload_at:]
+    return Block(
+        raw, before + slots_for(raw) + "".join([_ESCAPED[n] for n in checksum]), event_type
+    )
+
+
+def _read_head(head: bytes) -> tuple[str, str | None]:
+    """The framing of all that is before the payload, and the event's type."""
+    headers = _headers_in(head[PRELUDE_BYTES:])
     # A message of the type `error` has neither of the first two.
     name = (
         headers.get(b":event-type")
         or headers.get(b":exception-type")
         or headers.get(b":message-type")
     )
-    event_type = name.decode(errors="replace") if name else None
-    return event_between(checked[:payload_at], checked[payload_at:], checksum, event_type)
+    return escape(head).decode("ascii"), name.decode(errors="replace") if name else None
+
+
+_read_usual_head = lru_cache(1024)(_read_head)  # a stream's heads differ only in their lengths
 
 
 def _headers_in(block: bytes) -> dict[bytes, bytes]:

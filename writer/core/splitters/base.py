@@ -11,7 +11,7 @@ from typing import Protocol
 
 import msgspec
 
-from provider_journal.schemas.framing import SLOT, escape
+from provider_journal.schemas.framing import escape
 
 BOM = b"\xef\xbb\xbf"
 
@@ -37,7 +37,10 @@ class Splitter(Protocol):
         """What is held when the body ends, which may be empty."""
 
 
-def event_between(before: bytes, raw: bytes, after: bytes, event_type: str | None = None) -> Block:
+def slots_for(raw: bytes) -> str:
     """The framing rule wants one slot for each line of `raw`."""
-    slots = SLOT + (b"\n" + SLOT) * raw.count(b"\n")
-    return Block(raw, (escape(before) + slots + escape(after)).decode("ascii"), event_type)
+    return "%s" + "\n%s" * raw.count(b"\n")
+
+
+def event_between(before: bytes, raw: bytes, after: bytes) -> Block:
+    return Block(raw, escape(before).decode() + slots_for(raw) + escape(after).decode())
