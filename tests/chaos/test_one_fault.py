@@ -9,8 +9,6 @@ from tests.chaos.rig import Rig, Servers, until
 from tests.chaos.run import fault_table, inflict
 from tests.support.manual import example_under
 
-pytestmark = pytest.mark.slow
-
 SEED = 1
 # Each broker leads some of the frames, so every fault of a broker hits a partition's leader too.
 SCHEDULE = [
