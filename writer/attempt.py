@@ -88,9 +88,8 @@ class Attempt:
         try:
             yield
         finally:
-            if (
-                CURRENT.get() is self._open is not outer[0]
-            ):  # the collector runs this in any context
+            # The collector runs this in any context.
+            if CURRENT.get() is self._open is not outer[0]:
                 self._restore(*outer)
 
     def __enter__(self) -> Self:

@@ -8,6 +8,7 @@ from urllib3 import HTTPConnectionPool
 from provider_journal.schemas.errors import JournalError
 from provider_journal.writer.adapters import gate, http_client
 from provider_journal.writer.adapters.hooks import hook
+from provider_journal.writer.core.redaction import header_text
 from provider_journal.writer.exchange import RequestInfo
 
 
@@ -36,7 +37,7 @@ def _make_request(
     original: Callable[..., Any], pool: Any, conn: Any, method: str, url: str, **options: Any
 ) -> Any:
     """Begins the exchange before the TLS handshake, which comes before http.client's part."""
-    names = {_text(name).lower() for name in options.get("headers") or ()}
+    names = {header_text(name).lower() for name in options.get("headers") or ()}
     offer = gate.admit(gate.Request(method, http_client.url_of(conn, url), names))
     if offer is None:
         return original(pool, conn, method, url, **options)
@@ -55,7 +56,3 @@ def _make_request(
     except BaseException as error:
         raise offer.exchange.abort_by(error)  # noqa: B904 - mostly the same error
     return response
-
-
-def _text(name: str | bytes) -> str:
-    return name.decode("latin-1") if isinstance(name, bytes) else name

@@ -79,12 +79,12 @@ class Redaction:
 
 def in_lower_case(headers: Headers) -> dict[str, str]:
     pairs = headers.items() if hasattr(headers, "items") else headers
-    return {_text(name).lower(): _text(value) for name, value in pairs}
+    return {header_text(name).lower(): header_text(value) for name, value in pairs}
 
 
 def path_pattern(path: str) -> re.Pattern[str]:
     return re.compile("[^/]*".join(map(re.escape, re.split(r"\*+", path))))
 
 
-def _text(value: object) -> str:
+def header_text(value: object) -> str:
     return value.decode("latin-1") if isinstance(value, bytes | bytearray) else str(value)
